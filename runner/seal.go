@@ -1,0 +1,3 @@
+package runner
+
+type seal struct{}
