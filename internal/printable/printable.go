@@ -1,0 +1,53 @@
+// Package printable makes other people's text safe to show.
+package printable
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Line returns s as one line that cannot steer a terminal and is legal in XML.
+// Control characters, line separators, changes of writing direction and bytes
+// that are not UTF-8 become \n, \r, \t, \xNN or \uNNNN.
+func Line(s string) string {
+	var b strings.Builder
+	copied := 0
+	for i := 0; i < len(s); {
+		if ' ' <= s[i] && s[i] <= '~' {
+			i++
+			continue
+		}
+		r, size := utf8.DecodeRuneInString(s[i:])
+		if escaped := escape(r, s[i:i+size]); escaped != "" {
+			b.WriteString(s[copied:i])
+			b.WriteString(escaped)
+			copied = i + size
+		}
+		i += size
+	}
+	if copied == 0 {
+		return s
+	}
+	b.WriteString(s[copied:])
+	return b.String()
+}
+
+// escape returns "" for a character that may stand. raw is not printable ASCII.
+func escape(r rune, raw string) string {
+	switch {
+	case r == '\n':
+		return `\n`
+	case r == '\r':
+		return `\r`
+	case r == '\t':
+		return `\t`
+	case len(raw) == 1:
+		return fmt.Sprintf(`\x%02x`, raw[0])
+	case unicode.IsControl(r), r == 0xFFFE, r == 0xFFFF,
+		0x2028 <= r && r <= 0x202E, 0x2066 <= r && r <= 0x2069:
+		return fmt.Sprintf(`\u%04x`, r)
+	}
+	return ""
+}
