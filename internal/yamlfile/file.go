@@ -1,0 +1,160 @@
+// Package yamlfile reads the YAML and JSON files that users write, and decodes
+// them while gathering every problem with its line and column.
+//
+//	file := yamlfile.Read(path)
+//	top := file.Root().Map("name", "retries")
+//	name, _ := top.Require("name").Text()
+//	retries, ok := top.Get("retries").Int(0, 10)
+//	return file.Problems().Err()
+//
+// A nil *Node is a value that is absent or has been reported already. Every
+// method accepts it and reports nothing, so decoders need no checks between
+// calls. A File and its nodes are for one goroutine.
+package yamlfile
+
+import (
+	"cmp"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+	"gopkg.in/yaml.v3"
+
+	"github.com/reprise/reprise/internal/source"
+)
+
+// The limits of a file.
+const (
+	MaxBytes = 16 << 20
+	MaxNodes = 1_000_000 // with aliases expanded
+	MaxDepth = 200
+
+	maxExpandedBytes = 4 * MaxBytes
+)
+
+// ErrTooLarge is the error for a file above MaxBytes.
+var ErrTooLarge = errors.New("it is larger than the limit of 16 MiB")
+
+// A File is one parsed document and the problems found in it so far.
+type File struct {
+	Name string
+
+	lines    []string
+	columns  map[int][]int32 // see offsets
+	root     *Node
+	problems source.Problems
+}
+
+// Read parses the file at path: as JSON if its name ends in .json, else as
+// YAML. If it cannot be read or parsed, Root is nil and Problems says why.
+func Read(path string) *File {
+	text, err := ReadText(path)
+	if err != nil {
+		return unreadable(path, err)
+	}
+	return parse(path, text)
+}
+
+// Parse is Read for a file that is already in memory.
+func Parse(name string, data []byte) *File {
+	text, err := decodeText(data)
+	if err != nil {
+		return unreadable(name, err)
+	}
+	return parse(name, text)
+}
+
+// ReadText returns the text that Read parses: without a byte order mark,
+// converted from UTF-16 if the mark says so, and with \n for every line ending.
+// With ErrTooLarge it returns the start of the file.
+func ReadText(path string) (string, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(file, MaxBytes+1))
+	if err != nil {
+		return "", err
+	}
+	return decodeText(data)
+}
+
+func decodeText(data []byte) (string, error) {
+	decoded, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if len(data) > MaxBytes {
+		err = ErrTooLarge
+	}
+	return strings.ReplaceAll(strings.ReplaceAll(string(decoded), "\r\n", "\n"), "\r", "\n"), err
+}
+
+func unreadable(name string, err error) *File {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	}
+	f := &File{Name: name}
+	f.report(source.Location{File: name}, "cannot read the file: "+err.Error(), "")
+	return f
+}
+
+func parse(name, text string) *File {
+	f := &File{Name: name, lines: strings.Split(text, "\n")}
+	var root *yaml.Node
+	switch {
+	case !utf8.ValidString(text):
+		f.report(f.locateOffset(firstInvalid(text)), "the file is not valid UTF-8", "save it as UTF-8")
+	case strings.EqualFold(filepath.Ext(name), ".json"):
+		root = f.parseJSON(text)
+	default:
+		root = f.parseYAML(text)
+	}
+	if root != nil && f.resolve(root) {
+		f.root = &Node{file: f, yaml: root}
+	}
+	return f
+}
+
+func firstInvalid(text string) int {
+	for i, r := range text {
+		if r == utf8.RuneError && !strings.HasPrefix(text[i:], string(utf8.RuneError)) {
+			return i
+		}
+	}
+	return len(text)
+}
+
+// Root returns the document, which for an empty file is a null. It is nil if
+// the file could not be read or parsed.
+func (f *File) Root() *Node { return f.root }
+
+// Problems returns what parsing and decoding have found, in line order. A
+// fault that several aliases reach is listed once.
+func (f *File) Problems() source.Problems {
+	type fault struct {
+		line, column int
+		message      string
+	}
+	var problems source.Problems
+	seen := map[fault]bool{}
+	for _, p := range f.problems {
+		if key := (fault{p.Line, p.Column, p.Message}); !seen[key] {
+			seen[key] = true
+			problems = append(problems, p)
+		}
+	}
+	slices.SortStableFunc(problems, func(a, b source.Problem) int {
+		return cmp.Or(cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column))
+	})
+	return problems
+}
+
+func (f *File) report(at source.Location, message, hint string) {
+	f.problems = append(f.problems, source.Problem{Location: at, Message: message, Hint: hint})
+}
