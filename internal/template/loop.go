@@ -40,7 +40,7 @@ func (l *lowerer) loop(n *ast.BuiltinNode) ast.Node {
 	}
 	switch n.Name {
 	case "map", "reduce":
-		return over(n.Name, value(), rest...)
+		return l.call(n, adoptFirst, over(n.Name, value(), rest...))
 	case "sum":
 		return l.call(n, sum, over("map", value()))
 	case "groupBy":
@@ -54,9 +54,9 @@ func (l *lowerer) loop(n *ast.BuiltinNode) ast.Node {
 func (l *lowerer) pointer(n *ast.PointerNode) ast.Node {
 	loop := l.loops[len(l.loops)-1]
 	switch {
-	case n.Name == "", n.Name == "acc" && loop == "reduce":
+	case n.Name == "":
 		return n
-	case n.Name == "index":
+	case n.Name == "index", n.Name == "acc" && loop == "reduce":
 		return l.call(n, adoptFirst, n)
 	}
 	return l.fail(n, "unknown name "+n.String(), "a predicate has #, #index and, in reduce, #acc")

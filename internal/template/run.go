@@ -135,6 +135,10 @@ func adopt(v any) (any, error) {
 	switch v := v.(type) {
 	case nil, bool, string, jsonv.Number, *jsonv.Object, time.Time, time.Duration, *time.Location:
 		return v, nil
+	case jsonv.Object: // the machine dereferences the initial value of reduce
+		return &v, nil
+	case time.Location:
+		return &v, nil
 	case float64:
 		return fromFloat(v)
 	case []any:
