@@ -65,7 +65,9 @@ func variableName(text string) string {
 	if len(words) == 2 && words[0] == "export" {
 		words = words[1:]
 	}
-	illegal := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_.-", r) }
+	illegal := func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_.-", r)
+	}
 	if len(words) != 1 || strings.ContainsFunc(words[0], illegal) {
 		return ""
 	}

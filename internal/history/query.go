@@ -1,0 +1,190 @@
+package history
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/reprise/reprise/internal/jsonl"
+	"github.com/reprise/reprise/runner"
+)
+
+// DefaultLast is how many entries a listing has unless asked for more.
+const DefaultLast = 20
+
+// An Entry is one line of history.
+type Entry struct {
+	line   []byte
+	fields map[string]json.RawMessage
+}
+
+// parseEntry returns false for a line that is broken or of another version.
+func parseEntry(text []byte) (Entry, bool) {
+	e := Entry{line: bytes.Clone(bytes.TrimSpace(bytes.TrimPrefix(text, []byte("\uFEFF"))))}
+	if json.Unmarshal(e.line, &e.fields) != nil || string(e.fields["v"]) != "1" {
+		return e, false
+	}
+	if e.fields["status"] == nil {
+		type assertion struct{ OK bool }
+		var assertions []assertion
+		if raw := e.fields["assertions"]; raw != nil && json.Unmarshal(raw, &assertions) != nil {
+			return e, false
+		}
+		e.fields["status"] = []byte(`"passed"`)
+		if slices.Contains(assertions, assertion{OK: false}) {
+			e.fields["status"] = []byte(`"failed"`)
+		}
+	}
+	return e, true
+}
+
+// Text returns a field: a string as it is, any other value as JSON, and "" if it is absent.
+func (e Entry) Text(field string) string {
+	var s string
+	if json.Unmarshal(e.fields[field], &s) == nil {
+		return s
+	}
+	return string(e.fields[field])
+}
+
+// A Filter selects entries. The zero value selects all.
+type Filter struct {
+	Flow     string   // the flow's name
+	Statuses []string // any of these
+	Last     int      // no more than this many, if above 0
+}
+
+// Query returns the latest entries that pass the filter, newest first. It
+// reads no further back than it must.
+func Query(stateDir string, filter Filter) ([]Entry, error) {
+	for _, status := range filter.Statuses {
+		switch runner.Status(status) {
+		case runner.Passed, runner.Failed, runner.Errored, runner.Skipped:
+		default:
+			return nil, fmt.Errorf("unknown status %q; use passed, failed, error or skipped", status)
+		}
+	}
+	files, err := dayFiles(stateDir)
+	if err != nil {
+		return nil, err
+	}
+	var entries []Entry
+	wantMore := func() bool { return filter.Last <= 0 || len(entries) < filter.Last }
+	for i := len(files) - 1; i >= 0 && wantMore(); i-- {
+		err := linesBackward(files[i], func(text []byte) bool {
+			if e, ok := parseEntry(text); ok && filter.passes(e) {
+				entries = append(entries, e)
+			}
+			return wantMore()
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	slices.SortStableFunc(entries, func(a, b Entry) int { return byStart(b, a) })
+	return entries, nil
+}
+
+func (f Filter) passes(e Entry) bool {
+	return (f.Flow == "" || e.Text("flow") == f.Flow) &&
+		(len(f.Statuses) == 0 || slices.Contains(f.Statuses, e.Text("status")))
+}
+
+// Show returns the entries of a run, or of one step of it if step is not "",
+// oldest first. Finding none is an error.
+func Show(stateDir, runID, step string) ([]Entry, error) {
+	files, err := dayFiles(stateDir)
+	if err != nil {
+		return nil, err
+	}
+	var entries []Entry
+	runExists := false
+	id := []byte(runID)
+	for _, path := range files {
+		file, err := os.Open(path)
+		if err != nil {
+			return nil, err
+		}
+		err = jsonl.Lines(file, func(_ int, text []byte, _ bool) error {
+			if !bytes.Contains(text, id) {
+				return nil
+			}
+			if e, ok := parseEntry(text); ok && e.Text("runId") == runID {
+				runExists = true
+				if step == "" || e.Text("step") == step {
+					entries = append(entries, e)
+				}
+			}
+			return nil
+		})
+		if err = errors.Join(err, file.Close()); err != nil {
+			return nil, err
+		}
+	}
+	switch {
+	case !runExists:
+		return nil, fmt.Errorf("no run %q in %s", runID, filepath.Join(stateDir, folder))
+	case len(entries) == 0:
+		return nil, fmt.Errorf("run %s has no step %q", runID, step)
+	}
+	slices.SortStableFunc(entries, byStart)
+	return entries, nil
+}
+
+func byStart(a, b Entry) int {
+	return cmp.Compare(string(a.fields["startedAt"]), string(b.fields["startedAt"]))
+}
+
+// dayFiles returns the history files, oldest first.
+func dayFiles(stateDir string) ([]string, error) {
+	dir := filepath.Join(stateDir, folder)
+	entries, err := os.ReadDir(dir)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	var files []string
+	for _, entry := range entries {
+		if strings.HasSuffix(entry.Name(), extension) && !entry.IsDir() {
+			files = append(files, filepath.Join(dir, entry.Name()))
+		}
+	}
+	return files, nil
+}
+
+// linesBackward visits a file's lines from the last, while visit returns true.
+func linesBackward(path string, visit func([]byte) bool) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return err
+	}
+	var rest []byte // read, and not yet visited
+	for offset := info.Size(); offset > 0; {
+		size := min(offset, int64(max(batchSize, len(rest))))
+		offset -= size
+		chunk := make([]byte, size)
+		if _, err := file.ReadAt(chunk, offset); err != nil {
+			return fmt.Errorf("reading %s: %w", path, err)
+		}
+		rest = slices.Concat(chunk, rest)
+		for i := bytes.LastIndexByte(rest, '\n'); i >= 0; i = bytes.LastIndexByte(rest, '\n') {
+			if !visit(rest[i+1:]) {
+				return nil
+			}
+			rest = rest[:i]
+		}
+	}
+	visit(rest)
+	return nil
+}
