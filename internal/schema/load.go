@@ -1,0 +1,81 @@
+package schema
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/reprise/reprise/internal/jsonv"
+)
+
+const maxFileBytes = 16 << 20
+
+// A loader reads the files that a schema refers to.
+type loader struct {
+	folder string // "" for an inline schema
+	base   string // the folder as a URL, ending in /
+	root   string // the URL of the schema itself
+}
+
+func newLoader(file string) (*loader, error) {
+	if file == "" {
+		return &loader{base: "inline:///", root: "inline:///schema"}, nil
+	}
+	file, err := filepath.Abs(file)
+	if err != nil {
+		return nil, err
+	}
+	root := (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(file), "/")}).String()
+	return &loader{folder: filepath.Dir(file), base: root[:strings.LastIndexByte(root, '/')+1], root: root}, nil
+}
+
+// Load implements the compiler's URLLoader.
+func (l *loader) Load(address string) (any, error) {
+	name, below := strings.CutPrefix(address, l.base)
+	name, err := url.PathUnescape(name)
+	switch {
+	case err != nil:
+		return nil, err
+	case !below && !strings.HasPrefix(address, "file:"):
+		return nil, errors.New("schemas are never fetched; copy it into $defs, or into a file beside a schema file")
+	case l.folder == "":
+		return nil, errors.New("an inline schema cannot refer to a file; use $defs, or move the schema to a file")
+	case !below:
+		return nil, errors.New("it is outside the schema's folder")
+	case !strings.EqualFold(filepath.Ext(name), ".json"):
+		return nil, errors.New("a $ref can only name a .json file")
+	}
+	data, err := l.read(filepath.FromSlash(name))
+	if e, ok := errors.AsType[*fs.PathError](err); ok {
+		return nil, e.Err
+	} else if err != nil {
+		return nil, err
+	}
+	text := strings.TrimPrefix(string(data), "\ufeff")
+	doc, err := jsonv.Parse(text)
+	if e, ok := errors.AsType[*jsonv.SyntaxError](err); ok {
+		return nil, fmt.Errorf("line %d is not valid JSON: %w", 1+strings.Count(text[:e.Offset], "\n"), e.Err)
+	}
+	return prepare(doc)
+}
+
+// read follows no link out of the folder.
+func (l *loader) read(name string) ([]byte, error) {
+	root, err := os.OpenRoot(l.folder)
+	if err != nil {
+		return nil, err
+	}
+	defer root.Close()
+	info, err := root.Stat(name)
+	if err != nil {
+		return nil, err
+	}
+	if !info.Mode().IsRegular() || info.Size() > maxFileBytes {
+		return nil, fmt.Errorf("it is not a plain file of at most %d MiB", maxFileBytes>>20)
+	}
+	return root.ReadFile(name)
+}
