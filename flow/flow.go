@@ -29,4 +29,6 @@ type Flow struct {
 
 	// Model is the form that package runner executes. It is not part of the API.
 	Model *model.Flow
+
+	doc *document
 }

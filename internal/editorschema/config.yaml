@@ -1,0 +1,70 @@
+$schema: https://json-schema.org/draft/2020-12/schema
+title: reprise config
+description: The project's reprise.yaml. A flag beats a flow, which beats this file.
+type: [object, "null"]
+additionalProperties: false
+properties:
+  run:
+    description: Defaults for the flags of reprise run.
+    type: object
+    additionalProperties: false
+    properties:
+      env: { $ref: "#/$defs/name", description: The environment to run in. It beats a flow's env. }
+      report:
+        description: The reports to write, as a list or with commas between them.
+        anyOf:
+          - { type: array, uniqueItems: true, items: { enum: [junit, tap] } }
+          - { type: string, pattern: "^ *(junit|tap) *(, *(junit|tap) *)?$" }
+      reportFile: { $ref: "#/$defs/name", description: Where the report is written. }
+      history: { type: boolean, default: true, description: Keep a history of steps. }
+      mask: { type: boolean, default: true, description: Mask secrets on stdout. Files are always masked. }
+      jobs: { type: integer, minimum: 1, maximum: 32, default: 1, description: How many flows run at once. }
+  ui:
+    description: Accepted so that a klaus config loads.
+    type: object
+    additionalProperties: false
+    properties:
+      port: { type: integer, minimum: 1, maximum: 65535, default: 4884, description: The port to listen on. }
+      host: { $ref: "#/$defs/name", default: 127.0.0.1, description: The address to listen on. }
+      open: { type: boolean, default: true, description: Open a browser. }
+  http:
+    description: How requests are sent.
+    type: object
+    additionalProperties: false
+    properties:
+      followRedirects: { $ref: "#/$defs/followRedirects" }
+      maxRedirects: { $ref: "#/$defs/maxRedirects" }
+      cookies: { $ref: "#/$defs/cookies" }
+      maxResponseBytes: { $ref: "#/$defs/maxResponseBytes" }
+      auth: { $ref: "#/$defs/auth" }
+      proxy: { type: string, minLength: 1, description: "An http or https URL. It may read {{env.NAME}}." }
+      tls:
+        description: Certificates, as PEM files relative to this one.
+        type: object
+        additionalProperties: false
+        dependentRequired: { cert: [key], key: [cert] }
+        properties:
+          ca: { $ref: "#/$defs/name", description: A certificate authority to trust. }
+          cert: { $ref: "#/$defs/name", description: The client's certificate. }
+          key: { $ref: "#/$defs/name", description: The client's private key. }
+          insecure: { type: boolean, default: false, description: Do not verify the server's certificate. }
+  guard:
+    description: Limits on where requests may go.
+    type: object
+    additionalProperties: false
+    properties:
+      allowedHosts:
+        description: "The only hosts that may be reached: host, *.domain.tld or [ipv6], each with an optional :port."
+        $ref: "#/$defs/names"
+        minItems: 1
+  replay: { $ref: "#/$defs/replay" }
+  mask:
+    description: What is secret, beyond the built-in rules.
+    type: object
+    additionalProperties: false
+    properties:
+      fields: { $ref: "#/$defs/names", description: "Names of JSON members, form fields and query parameters that hold secrets." }
+      headers: { $ref: "#/$defs/names", description: Names of headers that hold secrets. }
+      patterns: { $ref: "#/$defs/names", description: RE2 patterns that match secrets. }
+      keep: { $ref: "#/$defs/names", description: Names that are not secret. }
+$defs: {}
