@@ -32,10 +32,7 @@ func LoadEnvironment(path string) (*Environment, error) {
 		Values: map[string]model.Text{},
 	}
 	file := yamlfile.Read(path)
-	var entries []*yamlfile.Node
-	if root := file.Root(); root.Kind() != yamlfile.Null {
-		entries = root.Entries()
-	}
+	entries := file.Root().Entries()
 	graph := valueGraph{env: env, nodes: map[string]*yamlfile.Node{}, sizes: map[string]int{}}
 	for _, entry := range entries {
 		switch key := entry.Key(); {

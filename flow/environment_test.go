@@ -46,7 +46,7 @@ braces: '{{ "{{" }}'
 
 func TestEnvironmentProtection(t *testing.T) {
 	for content, want := range map[string]guard.Protection{
-		"# nothing yet":     guard.Open,
+		"{}":                guard.Open,
 		"$protected: false": guard.Open,
 		"$protected: True":  guard.Protected,
 	} {
@@ -69,6 +69,7 @@ func TestEnvironmentProblems(t *testing.T) {
 		"a: *hunter2":                            "unknown anchor",
 		"a: [hunter2]":                           `"a" must be text`,
 		"a: hunter2\na: hunter2":                 `duplicate key "a"`,
+		"# nothing yet":                          "but it is empty",
 		"a=hunter2":                              "must be a map",
 		"$protected: hunter2":                    "must be true, false or readonly",
 		"$protected:":                            "must be true, false or readonly",

@@ -102,7 +102,7 @@ SINGLE='a\n $B # "c"' # note
 DOUBLE="a\n\"\\\$ \d"
 PEM="one
 two"
-LAST=`, "\n", "\r\n")))
+LAST=`, "\n", "\r\n")+"\u00a0# pasted from a page"))
 	want := map[string]string{
 		"P": "xy#99", "Q": "z", "A": `ab$CD1x${Q}=\n`, "export": "it's", "HASH": "#1", "EMPTY": "",
 		"SINGLE": `a\n $B # "c"`, "DOUBLE": "a\n\"\\$ \\d", "PEM": "one\ntwo", "LAST": "",

@@ -5,7 +5,7 @@ import (
 	"unicode"
 )
 
-const blanks = " \t"
+const blanks = " \t\u00a0"
 
 // Dotenv returns the variables of a .env file; the last of a name wins.
 //
@@ -75,9 +75,14 @@ func variableName(text string) string {
 }
 
 func unquotedValue(text string) string {
-	text, _, _ = strings.Cut(text, " #")
-	text, _, _ = strings.Cut(text, "\t#")
-	return strings.Trim(text, blanks)
+	afterSpace := false
+	for i, r := range text {
+		if r == '#' && afterSpace {
+			return strings.TrimSpace(text[:i])
+		}
+		afterSpace = unicode.IsSpace(r)
+	}
+	return strings.TrimSpace(text)
 }
 
 // quotedValue reads the value that text starts with. length includes the
