@@ -5,7 +5,7 @@ import "testing"
 func TestLine(t *testing.T) {
 	for text, want := range map[string]string{
 		"":                       "",
-		`café 日本 👍 \n �`:          `café 日本 👍 \n �`,
+		`café 日本 👍 \n �`:         `café 日本 👍 \n �`,
 		"a\r\n  PASS\tb":         `a\r\n  PASS\tb`,
 		"\x1b[2J\x00\x7f":        `\x1b[2J\x00\x7f`,
 		"\u009b2J":               `\u009b2J`,
