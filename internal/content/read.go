@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"net/http"
 	"slices"
 	"strings"
 
@@ -81,6 +82,9 @@ func Decoder(body io.Reader, contentEncoding string) (io.ReadCloser, error) {
 	}
 	return io.NopCloser(r), nil
 }
+
+// Encoding returns the Content-Encoding of header, whose lines form one list.
+func Encoding(header http.Header) string { return strings.Join(header["Content-Encoding"], ", ") }
 
 // Decodes reports whether [Read] and [Decoder] change a body that has this
 // Content-Encoding. If one of its codings is unknown, they undo none.
