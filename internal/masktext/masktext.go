@@ -31,7 +31,7 @@ func Of(name string) string {
 // Find returns the masks in s from left to right, bare ones included.
 func Find(s string) []Span {
 	var spans []Span
-	for span, ok := next(s, 0); ok; span, ok = next(s, span.End) {
+	for span, ok := Next(s, 0); ok; span, ok = Next(s, span.End) {
 		spans = append(spans, span)
 	}
 	return spans
@@ -45,16 +45,16 @@ func Is(s string) (name string, ok bool) {
 	if !strings.HasPrefix(s, Bare) {
 		return "", false
 	}
-	span, _ := next(s, 0)
+	span, _ := Next(s, 0)
 	if span.Start != 0 || span.End != len(s) {
 		return "", false
 	}
 	return span.Name, true
 }
 
-// next returns the first mask at or after from. In a run of more than three
+// Next returns the first mask at or after from. In a run of more than three
 // stars, those nearest a name belong to it: "****a***" is a star and a mask.
-func next(s string, from int) (Span, bool) {
+func Next(s string, from int) (Span, bool) {
 	i := strings.Index(s[from:], Bare)
 	if i < 0 {
 		return Span{}, false

@@ -1,0 +1,57 @@
+package mask
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/reprise/reprise/internal/detect"
+	"github.com/reprise/reprise/internal/masktext"
+)
+
+// A Finding is a likely secret. It never holds the value.
+type Finding struct {
+	Place string // such as "url query api_key", "header set-cookie sid" or "body $.user.password"
+	Kind  string // such as "credential", "cookie", "JWT" or "known secret"
+}
+
+// Scan returns what [Masker.Mask] would mask in msg, and learns nothing.
+// It is meant for stored text, so whatever has the form of a mask counts as one.
+func (m *Masker) Scan(msg *Message) []Finding {
+	rules := m.rules
+	rules.Masks = masktext.Find
+	d := detectIn(&rules, msg)
+
+	found := m.scan(nil, "url", msg.URL, d.url, false)
+	for _, name := range slices.SortedFunc(maps.Keys(msg.Header), compareNames) {
+		for i, value := range msg.Header[name] {
+			_, value = cutMediaType(name, value)
+			found = m.scan(found, "header "+strings.ToLower(name), value, d.header(name, i), false)
+		}
+	}
+	return m.scan(found, "body", msg.Body, d.body, strings.Contains(d.contentType, "json"))
+}
+
+func (m *Masker) scan(found []Finding, part, text string, findings []detect.Finding, declaredJSON bool) []Finding {
+	cuts := m.cuts(text, findings, m.hunted.Find(text))
+	if len(cuts) == 0 {
+		return found
+	}
+	for _, c := range fitJSON(text, cuts, declaredJSON, 0) {
+		for len(findings) > 0 && (findings[0].Implied || findings[0].End <= c.start) {
+			findings = findings[1:]
+		}
+		finding := Finding{part, "known secret"}
+		if len(findings) > 0 && findings[0].Start < c.end {
+			finding = Finding{strings.TrimSpace(part + " " + findings[0].Place), findings[0].Kind}
+		}
+		// A path is made of keys, and a key may be a secret.
+		for _, c := range slices.Backward(m.cuts(finding.Place, nil, m.hunted.Find(finding.Place))) {
+			finding.Place = finding.Place[:c.start] + masktext.Bare + finding.Place[c.end:]
+		}
+		if len(found) == 0 || found[len(found)-1] != finding {
+			found = append(found, finding)
+		}
+	}
+	return found
+}
