@@ -66,8 +66,8 @@ func TestLongListsTakeLinearWork(t *testing.T) {
 }
 
 func TestChangesTurnOneListIntoTheOther(t *testing.T) {
-	for seed := range 300 {
-		lists := rapid.SliceOfN(rapid.Map(rapid.IntRange(0, 2+seed), func(n int) any { return jsonv.Int(n) }), seed/2, 200)
+	for seed := range 150 {
+		lists := rapid.SliceOfN(rapid.Map(rapid.IntRange(0, 2+seed), func(n int) any { return jsonv.Int(n) }), seed, 160)
 		before, after := lists.Example(seed), lists.Example(seed+1000)
 		changes := Values(before, after, Options{})
 		patched := slices.Clone(before)

@@ -26,12 +26,12 @@ func mustParse(t testing.TB, text string) any {
 
 func TestParseAndCompact(t *testing.T) {
 	for text, want := range map[string]string{
-		" {\r\n\"b\" : 1.50 ,\t\"a\":[ ],\"2\":{ }} ": `{"b":1.50,"a":[],"2":{}}`,
-		`[12345678901234567890123,-0,1E+5,true,null]`: `[12345678901234567890123,-0,1E+5,true,null]`,
-		`{"a":1,"b":2,"\u0061":3}`:                    `{"a":3,"b":2}`,
-		`"<\/>&\u00e9\u2028\u001b\b\n\"\\\u007f"`:     "\"</>&é\u2028\\u001b\\b\\n\\\"\\\\\x7f\"",
-		`["\ud83d\ude00","\ud83dx","\ude00"]`:         "[\"😀\",\"\ufffdx\",\"\ufffd\"]",
-		"{\"\xff\":\"a\xc3\"}":                        "{\"\ufffd\":\"a\ufffd\"}",
+		"\t{\r\n\"b\" : 1.50 ,\t\"a\":[ ],\"2\":{ }}\n": `{"b":1.50,"a":[],"2":{}}`,
+		`[12345678901234567890123,-0,1E+5,true,null]`:   `[12345678901234567890123,-0,1E+5,true,null]`,
+		`{"a":1,"b":2,"\u0061":3}`:                      `{"a":3,"b":2}`,
+		`"<\/>&\u00e9\u2028\u001b\b\n\"\\\u007f"`:       "\"</>&é\u2028\\u001b\\b\\n\\\"\\\\\x7f\"",
+		`["\ud83d\ude00","\ud83dx","\ude00"]`:           "[\"😀\",\"\ufffdx\",\"\ufffd\"]",
+		"{\"\xff\":\"a\xc3\"}":                          "{\"\ufffd\":\"a\ufffd\"}",
 	} {
 		if got := Compact(mustParse(t, text)); got != want {
 			t.Errorf("%q became %q, want %q", text, got, want)

@@ -102,7 +102,7 @@ func (t *translator) namedSet() (set string, ok bool, err error) {
 		return spaces, true, nil
 	case t.eat("S"):
 		return notSpaces, true, nil
-	case t.rest != "" && strings.Contains("dDwW", t.rest[:1]):
+	case t.rest != "" && strings.ContainsAny(t.rest[:1], "dDwW"):
 		return `\` + string(t.next()), true, nil
 	case len(t.rest) < 2 || t.rest[0]|0x20 != 'p':
 		return "", false, nil
