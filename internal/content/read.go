@@ -139,7 +139,7 @@ func (l *layer) Read(p []byte) (n int, err error) {
 			err = io.EOF // padding after a whole gzip member, which browsers and curl accept
 		}
 	}
-	if err != nil && err != io.EOF {
+	if err != nil && !errors.Is(err, io.EOF) {
 		err = fmt.Errorf("decoding the %s body: %w", l.coding, err)
 	}
 	l.err = err

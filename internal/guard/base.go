@@ -90,7 +90,7 @@ func proxyFunc(opts Options) func(*http.Request) (*url.URL, error) {
 }
 
 func tlsConfig(opts Options) (*tls.Config, error) {
-	config := &tls.Config{InsecureSkipVerify: opts.Insecure}
+	config := &tls.Config{InsecureSkipVerify: opts.Insecure, GetClientCertificate: offer(&tls.Certificate{})}
 	if opts.CA != "" {
 		pem, err := readPEM(opts.CA)
 		if err != nil {
@@ -118,7 +118,7 @@ func tlsConfig(opts Options) (*tls.Config, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the client certificate %s and its key %s: %w", opts.Cert, opts.Key, err)
 	}
-	config.Certificates = []tls.Certificate{pair}
+	config.GetClientCertificate = offer(&pair)
 	return config, nil
 }
 

@@ -68,7 +68,7 @@ func Explain(err error) (code, message string) {
 	case mentions(err, "malformed HTTP", "malformed MIME", "malformed chunked", "bad Content-Length"):
 		return CodeOther, "the server's answer is not valid HTTP"
 	case isAny(err, io.EOF, io.ErrUnexpectedEOF, net.ErrClosed, syscall.ECONNRESET, syscall.ECONNABORTED, syscall.EPIPE, windowsAborted, windowsReset),
-		mentions(err, "server closed idle connection", "stream error", "GOAWAY", "client connection lost"):
+		mentions(err, "server closed idle connection", "stream error", "GOAWAY", "client connection lost", "conn could not be established"):
 		return CodeDropped, "the server dropped the connection before it had answered in full"
 	}
 	if errno, ok := errors.AsType[syscall.Errno](err); ok {
@@ -97,6 +97,8 @@ func explainTLS(err error) string {
 		return "the server wants a TLS client certificate; set http.tls.cert and http.tls.key"
 	case mentions(err, "tls: bad certificate", "tls: unknown certificate", "tls: expired certificate", "tls: revoked certificate"):
 		return "the server did not accept the TLS client certificate; check http.tls.cert and http.tls.key"
+	case errors.Is(err, errAfterCertificateRequest):
+		return errAfterCertificateRequest.Error() + "; check http.tls.cert and http.tls.key"
 	case mentions(err, "tls: handshake failure"):
 		return "the TLS handshake failed; the server may want a client certificate"
 	case mentions(err, "tls: "):

@@ -28,7 +28,11 @@ func (t Transport) RoundTrip(req *http.Request) (*http.Response, error) {
 		}
 		return nil, err
 	}
-	return t.Next.RoundTrip(t.withProxyTarget(sendOnce(req)))
+	req = t.withProxyTarget(sendOnce(req))
+	if req.URL.Scheme == "https" {
+		return watchHandshake(t.Next, req)
+	}
+	return t.Next.RoundTrip(req)
 }
 
 // Check returns the *[Error] with which t would refuse req, or nil. It sends nothing.

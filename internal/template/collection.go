@@ -39,6 +39,19 @@ func get(_ *run, args []any) (any, error) {
 	return v, err
 }
 
+// splitter bounds a builtin that would make its whole list before counting it.
+func splitter(name string) operation {
+	split := borrowed(name)
+	return func(r *run, args []any) (any, error) {
+		s, _ := args[0].(string)
+		separator, _ := args[1].(string)
+		if len(s) > maxItems && strings.Count(s, separator) > maxItems {
+			return nil, errTooLarge
+		}
+		return split(r, args)
+	}
+}
+
 // join also takes numbers and booleans, so that a list of ids needs no map().
 func join(_ *run, args []any) (any, error) {
 	list, err := as[[]any](args[0])

@@ -90,7 +90,8 @@ func groupPairs(_ *run, args []any) (any, error) {
 		}
 		group := groups.slot(key)
 		items, _ := (*group).([]any)
-		*group = append(items, pair[1])
+		items = append(items, pair[1])
+		*group = items
 	}
 	return groups.object(), nil
 }
