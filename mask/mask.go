@@ -24,6 +24,10 @@ const (
 	shortestLearnt = 8
 )
 
+// longestDetected bounds, in bytes, what a server can make us hunt: the search
+// for a repetitive secret costs its length at every offset.
+const longestDetected = 64 << 10
+
 // Rules adds to the built-in rules, and takes from them. Names match in any case.
 type Rules struct {
 	// Fields and Headers name more credentials.
@@ -161,7 +165,7 @@ func (m *Masker) Late() int {
 	return m.late
 }
 
-// learn registers findings, and numbers them in their order.
+// learn starts the hunt for findings.
 func (m *Masker) learn(findings []detect.Finding) {
 	for i := range findings {
 		f := &findings[i]
@@ -169,9 +173,15 @@ func (m *Masker) learn(findings []detect.Finding) {
 		if plus := strings.ReplaceAll(f.Value, " ", "+"); plus != f.Value && m.lookup(plus).hunted {
 			f.Value = plus
 		}
-		if !f.Common && isLong(f.Value) {
+		if !f.Common && len(f.Value) <= longestDetected && isLong(f.Value) {
 			m.register(f.Value, secret{name: f.Name, hunted: true})
 		}
+	}
+}
+
+// number gives learnt findings their masks, in order.
+func (m *Masker) number(findings []detect.Finding) {
+	for _, f := range findings {
 		if !f.Implied {
 			m.maskOf(f.Name, f.Value)
 			continue
@@ -226,10 +236,11 @@ func (m *Masker) meet(value, name string) string {
 // nextName takes the first free one of name, name.2 and so on. m.mu is held.
 func (m *Masker) nextName(name string) string {
 	const longest = 64
-	name, _ = masktext.Is(masktext.Of(name[max(0, len(name)-longest):]))
-	if name == "" {
+	// The name of a field or a header may itself hold a secret.
+	if name == "" || len(longHits(m.hunted.Find(name))) > 0 {
 		name = "secret"
 	}
+	name, _ = masktext.Is(masktext.Of(name[max(0, len(name)-longest):]))
 	n := m.last[name] + 1
 	for m.taken[numbered(name, n)] {
 		n++

@@ -37,6 +37,14 @@ type detectedHeader struct {
 	findings []detect.Finding
 }
 
+func (d *detected) each(do func([]detect.Finding)) {
+	do(d.url)
+	for _, h := range d.headers {
+		do(h.findings)
+	}
+	do(d.body)
+}
+
 func (d *detected) header(name string, index int) []detect.Finding {
 	for _, h := range d.headers {
 		if h.name == name && h.index == index {
@@ -85,16 +93,10 @@ func cutMediaType(name, value string) (mediaType, rest string) {
 }
 
 // Learn detects the credentials in msg and makes them secrets. It does not change msg.
-func (m *Masker) Learn(msg *Message) { m.learnFrom(msg) }
-
-func (m *Masker) learnFrom(msg *Message) detected {
+func (m *Masker) Learn(msg *Message) {
 	d := detectIn(&m.rules, msg)
-	m.learn(d.url)
-	for _, h := range d.headers {
-		m.learn(h.findings)
-	}
-	m.learn(d.body)
-	return d
+	d.each(m.learn)
+	d.each(m.number)
 }
 
 // Mask learns from all the messages, and then masks each in place. It never
@@ -103,7 +105,12 @@ func (m *Masker) learnFrom(msg *Message) detected {
 func (m *Masker) Mask(messages ...*Message) {
 	all := make([]detected, 0, 2)
 	for _, msg := range messages {
-		all = append(all, m.learnFrom(msg))
+		d := detectIn(&m.rules, msg)
+		d.each(m.learn)
+		all = append(all, d)
+	}
+	for _, d := range all {
+		d.each(m.number)
 	}
 	for i, msg := range messages {
 		d := &all[i]
@@ -144,12 +151,16 @@ func (m *Masker) maskHeader(header http.Header, d *detected) http.Header {
 	return masked
 }
 
-// inName hunts in a header's name. A short value there is chance, as "cache" in x-cache.
 func (m *Masker) inName(name string) []hunt.Hit {
 	if len(name) < shortestLearnt {
 		return nil
 	}
-	return slices.DeleteFunc(m.hunted.Pass(name), func(hit hunt.Hit) bool { return !isLong(hit.Secret) })
+	return longHits(m.hunted.Pass(name))
+}
+
+// longHits keeps the hits that count in a name. A short one is chance, as "cache" in x-cache.
+func longHits(hits []hunt.Hit) []hunt.Hit {
+	return slices.DeleteFunc(hits, func(hit hunt.Hit) bool { return !isLong(hit.Secret) })
 }
 
 // Text detects and masks the secrets in any text, such as a message, a URL or a
@@ -157,6 +168,7 @@ func (m *Masker) inName(name string) []hunt.Hit {
 func (m *Masker) Text(text string) string {
 	findings := m.rules.Body(text, "", nil)
 	m.learn(findings)
+	m.number(findings)
 	return m.replace(text, findings, false)
 }
 

@@ -105,19 +105,13 @@ func fitJSON(text string, cuts []cut, declared bool, depth int) []cut {
 			break
 		}
 		first := cuts[0]
-		whole := first.start <= doc.Start && first.end >= doc.End
-		if whole && depth > 0 { // the secret is JSON itself, and a string holds it
+		if depth > 0 && first.start <= doc.Start && first.end >= doc.End { // the secret is JSON itself, and a string holds it
 			continue
 		}
 		if first.start < doc.Before {
 			fitted = append(fitted, first.within(0, doc.Before))
 		}
-		if whole {
-			first.quote = `"`
-			fitted = append(fitted, first.within(doc.Start, doc.End))
-		} else {
-			fitted = fitTokens(fitted, text[:doc.End], doc.Start, cuts, depth)
-		}
+		fitted = fitTokens(fitted, text[:doc.End], doc.Start, cuts, depth)
 		for len(cuts) > 0 && cuts[0].end <= doc.After {
 			cuts = cuts[1:]
 		}

@@ -94,7 +94,7 @@ type scan struct {
 }
 
 func (s *scan) finish(text string) []Finding {
-	s.patterns(text, 0)
+	s.patterns(text)
 	for _, spot := range s.spots {
 		if spot.Field == "" {
 			s.words(text, spot)
@@ -121,6 +121,22 @@ func (s *scan) content(text string, at int, syntax syntax) {
 		}
 	}
 	s.text(text[done:], at+done, syntax)
+}
+
+// isPlain reports whether only a key's shape could make a secret of an ordinary
+// value. That holds for most values, and spares them the rest of the scan.
+func (s *scan) isPlain(value string) bool {
+	for i := range len(value) {
+		switch c := value[i]; c {
+		case '=', '<', '\\', '&':
+			return false
+		case ':':
+			if !isTime(value, i) {
+				return false
+			}
+		}
+	}
+	return len(s.spots)+len(s.Patterns) == 0
 }
 
 // decoded calls find on raw without its escapes, and moves what that finds back onto raw.
@@ -193,7 +209,7 @@ func letters(text string) (n int) {
 	return n
 }
 
-func (s *scan) patterns(text string, at int) {
+func (s *scan) patterns(text string) {
 	for _, pattern := range s.Patterns {
 		matches := pattern.FindAllStringSubmatchIndex(text, -1)
 		if matches == nil {
@@ -205,7 +221,7 @@ func (s *scan) patterns(text string, at int) {
 			if len(match) > 2 && match[2] >= 0 {
 				start, end = match[2], match[3]
 			}
-			f := Finding{Start: at + start, Name: namePattern, Value: text[start:end], Kind: "match of mask.patterns"}
+			f := Finding{Start: start, Name: namePattern, Value: text[start:end], Kind: "match of mask.patterns"}
 			s.reportAround(f, Overlapping(masks, start, end), -start)
 		}
 	}

@@ -6,9 +6,6 @@ import (
 	"unicode/utf8"
 )
 
-// tokenLength is the length from which a user name is taken for a token.
-const tokenLength = 20
-
 func (s *scan) header(name, value string) {
 	for _, spot := range s.spots {
 		// A length that happens to equal a short secret is no echo of it.
@@ -19,6 +16,9 @@ func (s *scan) header(name, value string) {
 	}
 	role := s.wireRole(name)
 	switch {
+	case role == ordinary && s.isPlain(value):
+		s.keys(value, 0)
+		return
 	case role == kept && builtinRole(name).isSecret():
 		return
 	case role == cookie || role == setCookie:
@@ -76,9 +76,15 @@ func (s *scan) implyLogin(user, password string, at int) {
 		s.imply("basic_credentials", user+":"+password, at)
 		s.imply("basic_password", password, at)
 	}
-	if password == "" || len(user) >= tokenLength && !strings.Contains(user, "@") {
+	if isToken(user, password) {
 		s.imply("basic_token", user, at)
 	}
+}
+
+// isToken reports whether the user name is the secret half of a login, as many APIs have it.
+func isToken(user, password string) bool {
+	const shortestToken = 20
+	return password == "" || len(user) >= shortestToken && !strings.ContainsAny(user, "@%")
 }
 
 // isPlaceholder reports whether value is a switch or a template, not a credential.

@@ -65,11 +65,15 @@ func (w *walk) value(l label) {
 }
 
 func (w *walk) string(l label, raw string) {
+	if l.role == ordinary && w.isPlain(raw) {
+		w.keys(raw, w.at+w.start+1)
+		return
+	}
 	first := len(w.found)
 	w.decoded(unescape.Backslash, raw, w.at+w.start+1, func(text string) {
 		if !w.spot(l.member, text, 0) {
 			w.field(l.name, l.role, text, 0)
-			w.patterns(text, 0)
+			w.patterns(text)
 		}
 	})
 	for i := first; i < len(w.found); i++ {
@@ -86,11 +90,13 @@ func (w *walk) object(parent label) {
 		key := w.doc[w.start+1 : w.end-1]
 		w.keys(key, w.at+w.start+1)
 		secretKey := len(w.found) > first
-		key = unescape.Decode(unescape.Backslash, key).Text
+		if strings.IndexByte(key, '\\') >= 0 {
+			key = unescape.Decode(unescape.Backslash, key).Text
+		}
 
 		l := label{key, key, w.documentRole(key)}
 		if l.role == ordinary {
-			isValue := strings.EqualFold(key, "value")
+			isValue := key == "value" || key == "Value"
 			switch {
 			case (parent.role == credential || parent.role == listed) && (isValue || key == "key" || key == "data"):
 				l.name, l.role = parent.name, parent.role
@@ -98,7 +104,7 @@ func (w *walk) object(parent label) {
 				l.name, l.role = named, w.documentRole(named)
 			}
 		}
-		if w.advance() == '"' && (strings.EqualFold(key, "name") || strings.EqualFold(key, "key")) {
+		if w.advance() == '"' && (key == "name" || key == "Name" || key == "key" || key == "Key") {
 			named = w.doc[w.start+1 : w.end-1]
 		}
 		w.value(l)

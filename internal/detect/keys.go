@@ -59,7 +59,7 @@ const (
 func (r *Rules) HasKey(text string) bool {
 	s := scan{Rules: r}
 	s.keys(text, 0)
-	s.patterns(text, 0)
+	s.patterns(text)
 	return len(s.found) > 0
 }
 

@@ -84,6 +84,9 @@ func builtinRole(name string) role {
 func matchEnding(candidates []ending, name string) (r role, rest string) {
 	for _, e := range candidates {
 		i, j := len(name), len(e.text)
+		if j > i {
+			continue
+		}
 		for i > 0 && j > 0 {
 			if c := name[i-1]; c|0x20 == e.text[j-1] {
 				j--

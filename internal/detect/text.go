@@ -132,7 +132,7 @@ func (s *scan) assignment(text string, at, i int, syntax syntax) int {
 	first := len(s.found)
 	s.decoded(unescape.Form, raw, at+i+1, func(value string) {
 		s.field(name, role, value, 0)
-		s.patterns(value, 0)
+		s.patterns(value)
 	})
 	if len(s.found) > first {
 		s.placeSince(first, place+name)
@@ -179,7 +179,7 @@ func (s *scan) colon(text string, at, i int) int {
 	if strings.HasPrefix(text[i:], "://") {
 		return s.userInfo(text, at, i)
 	}
-	if i > 0 && isDigit(text[i-1]) && i+1 < len(text) && isDigit(text[i+1]) { // a time
+	if isTime(text, i) {
 		return i
 	}
 	value := skip(text, i+1, isBlank)
@@ -257,18 +257,18 @@ func (s *scan) userInfo(text string, at, i int) int {
 	if !hasPassword && strings.HasSuffix(text[:i], "ssh") { // ssh://git@host
 		return i
 	}
-	report := func(name, raw string, at int, common bool) (plain string) {
+	report := func(name, raw string, at int, common bool) {
 		s.decoded(unescape.Percent, raw, at, func(value string) {
 			s.report(Finding{Name: name, Value: value, Kind: "credential", Place: "user info", Common: common})
-			plain = value
 		})
-		return plain
 	}
-	plainUser := report(nameUser, user, at+start, password != "")
-	if password != "" {
-		s.implyLogin(plainUser, report("password", password, at+start+len(user)+1, false), at+start)
-	}
+	report(nameUser, user, at+start, !isToken(user, password))
+	report("password", password, at+start+len(user)+1, false)
 	return start + n
+}
+
+func isTime(text string, colon int) bool {
+	return colon > 0 && isDigit(text[colon-1]) && colon+1 < len(text) && isDigit(text[colon+1])
 }
 
 func isQuote(c byte) bool { return c == '"' || c == '\'' }

@@ -85,8 +85,8 @@ func (t *trace) add(text string) {
 		return
 	}
 	g := gram(text[:longGram-1])
-	for i := longGram - 1; i < len(text); i++ {
-		g = g<<8 | uint64(text[i])
+	for _, c := range []byte(text[longGram-1:]) {
+		g = g<<8 | uint64(c)
 		if word, bit := t.slot(g); word.Load()&bit == 0 {
 			word.Or(bit)
 		}

@@ -121,6 +121,9 @@ func (s *Set) find(text string, passed *trace) []Hit {
 		return nil
 	}
 	hits := s.scan(text, passed, nil)
+	if !unescape.Possible(text) {
+		return hits
+	}
 	overlap := maxGrowth * max(s.longest, longGram)
 	step := max(minWindow, 8*overlap)
 	for start := 0; start < len(text); start += step {

@@ -17,11 +17,14 @@ type Kind uint8
 // The kinds of escaping.
 const (
 	Percent   Kind = iota // %2F
-	Form                  // %2F, and + for a space
 	Backslash             // JSON's escapes, \xNN, and a backslash before punctuation
 	Entity                // &amp; and &#47;
 	Wrap                  // line breaks inside base64
+	Form                  // %2F, and + for a space
 )
+
+// triggers holds, by kind, the byte that each of its escapes has.
+const triggers = "%\\&\n"
 
 // A View is a text with one layer of escaping removed.
 type View struct {
@@ -56,6 +59,16 @@ func Decode(kind Kind, s string) View {
 		view.Text, view.Changed = out.String(), true
 	}
 	return view
+}
+
+// Possible is a quick test for whether any kind but [Form] could change s.
+func Possible(s string) bool {
+	for _, c := range []byte(triggers) {
+		if strings.IndexByte(s, c) >= 0 {
+			return true
+		}
+	}
+	return false
 }
 
 // ToSource returns the part of the source that gave Text[start:end], widened to whole escapes.
@@ -95,7 +108,7 @@ func (k Kind) next(s string, from int) (at, width int, plain string) {
 		if k == Form {
 			skip = strings.IndexAny(s[at:], "%+")
 		} else {
-			skip = strings.IndexByte(s[at:], "%%\\&\n"[k])
+			skip = strings.IndexByte(s[at:], triggers[k])
 		}
 		if skip < 0 {
 			return 0, 0, ""
