@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -117,7 +118,7 @@ func TestCorpus(t *testing.T) {
 			f, err := Load(filepath.Join(root, "flows", name+".yaml"), root)
 			if err != nil {
 				t.Error(err)
-			} else if problems := append(f.Warnings, f.CheckNames(nil)...); len(f.Model.Steps) != steps || f.Env != "local" || problems != nil {
+			} else if problems := slices.Concat(f.Warnings, f.CheckNames(nil)); len(f.Model.Steps) != steps || f.Env != "local" || len(problems) > 0 {
 				t.Errorf("%s: %d steps in %q, problems %v", name, len(f.Model.Steps), f.Env, problems)
 			}
 		})

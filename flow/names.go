@@ -21,15 +21,18 @@ type read struct {
 
 // noteReads records the names of the expressions in n that are checked at load time.
 func (d *decoder) noteReads(n *yamlfile.Node, seesAnswer bool, exprs ...*template.Expr) {
-	const searched = 4096 // bytes; keeps a long text with many expressions linear
+	const exact = 20 // names placed one by one; each costs a pass over the text
+	text, _ := n.Text()
+	var at Location
+	placed := 0
 	for _, e := range exprs {
 		for _, name := range checkedNames(e) {
-			text, _ := n.Text()
-			offset := strings.Index(text[:min(len(text), searched)], e.Source())
-			if offset >= 0 {
-				offset += indexWord(e.Source(), name)
+			if placed++; placed <= exact {
+				at = n.PartAt(strings.Index(text, e.Source())+indexWord(e.Source(), name), len(name))
+			} else if placed == exact+1 {
+				at = n.At()
 			}
-			d.reads = append(d.reads, read{name, n.PartAt(offset, len(name)), n.Path(), seesAnswer})
+			d.reads = append(d.reads, read{name, at, n.Path(), seesAnswer})
 		}
 	}
 }

@@ -68,6 +68,8 @@ func TestFaults(t *testing.T) {
 		{"a.yaml", "a: 1\nb: *c", "2:4+1 invalid YAML: unknown anchor 'c' referenced (define the anchor above its alias, or quote text that starts with *)"},
 		{"a.yaml", "a: 1\nb: é\x1b", `2:5+1 invalid YAML: control characters are not allowed (remove it, or write it as an escape such as "\x1b" between double quotes)`},
 		{"a.yaml", "a: 1\nb: é\xe9", "2:5+1 the file is not valid UTF-8 (save it as UTF-8)"},
+		{"a.yaml", "a: 1\nb:\u00a02\nc: 3", "2:1+1 invalid YAML: could not find expected ':' (write \"key: value\", with a space after the colon)"},
+		{"a.yaml", "a:\u00a01\nb: 2", "2:2+1 invalid YAML: mapping values are not allowed in this context (a no-break space stands here or on the line before; replace it with an ordinary one)"},
 		{"a.yaml", "a: 1\n---\nb: 2", "2:1+3 the file holds a second YAML document (keep one document in each file)"},
 		{"a.yaml", "a: !done\nb: ! done", "1:4+1 YAML reads a leading ! as a tag, and this one is not supported (put the whole value in quotes)\n2:4+1 YAML reads a leading ! as a tag, and this one is not supported (put the whole value in quotes)"},
 		{"a.yaml", "[a]: 1", "1:1+1 a key must be text, not a map or a list (put it in quotes)"},

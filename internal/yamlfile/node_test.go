@@ -77,7 +77,7 @@ func TestPartAt(t *testing.T) {
 func TestNear(t *testing.T) {
 	keys := []string{"name", "steps", "url", "timeoutMs", "headers", "if", "assert"}
 	for name, want := range map[string]string{
-		"nmae": "name", "step": "steps", "URL": "url", "timeout": "timeoutMs", "header": "headers", "assertions": "assert",
+		"anme": "name", "step": "steps", "URL": "url", "timeout": "timeoutMs", "header": "headers", "assertions": "assert",
 		"id": "", "specs": "", "": "",
 	} {
 		if got := Near(name, keys); got != want {

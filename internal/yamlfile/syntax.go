@@ -25,18 +25,21 @@ type syntaxFault struct {
 	opened  mark // where the construct that was being read began
 }
 
+// parserState returns a number from the decoder's private fields. The tests
+// hold their names to the version of yaml.v3 in use.
+func parserState(decoder *yaml.Decoder, path ...string) int {
+	v := reflect.ValueOf(decoder).Elem().FieldByName("parser").Elem()
+	for _, name := range path {
+		v = v.FieldByName(name)
+	}
+	return int(v.Int())
+}
+
 // newSyntaxFault reads the position from the decoder's private state, because
 // yaml.v3 gives no column in its error, and often the line of an outer block.
 func newSyntaxFault(decoder *yaml.Decoder, err error, text string) *syntaxFault {
-	number := func(path ...string) int {
-		v := reflect.ValueOf(decoder).Elem().FieldByName("parser").Elem()
-		for _, name := range path {
-			v = v.FieldByName(name)
-		}
-		return int(v.Int())
-	}
 	markAt := func(owner, name string) mark {
-		return mark{number(owner, name, "line") + 1, number(owner, name, "column") + 1}
+		return mark{parserState(decoder, owner, name, "line") + 1, parserState(decoder, owner, name, "column") + 1}
 	}
 	message := strings.TrimPrefix(err.Error(), "yaml: ")
 	if strings.HasPrefix(message, "line ") {
@@ -47,7 +50,7 @@ func newSyntaxFault(decoder *yaml.Decoder, err error, text string) *syntaxFault 
 	case strings.HasPrefix(message, "unknown anchor"):
 		fault.at = markAt("event", "start_mark")
 	case strings.HasPrefix(message, "control characters"):
-		before := text[:min(number("parser", "problem_offset"), len(text))]
+		before := text[:min(parserState(decoder, "parser", "problem_offset"), len(text))]
 		lastLine := before[strings.LastIndexByte(before, '\n')+1:]
 		fault.at = mark{strings.Count(before, "\n") + 1, utf8.RuneCountInString(lastLine) + 1}
 	}
@@ -61,6 +64,8 @@ func (f *File) reportSyntax(fault *syntaxFault) {
 	says := func(part string) bool { return strings.Contains(fault.message, part) }
 	message, hint := "invalid YAML: "+fault.message, ""
 	switch {
+	case says(nodesMessage):
+		at, message = source.Location{File: f.Name}, nodesMessage
 	case says("exceeded max depth"):
 		message = depthMessage
 	case says("control characters"):
@@ -75,6 +80,8 @@ func (f *File) reportSyntax(fault *syntaxFault) {
 		at, message, hint = opened, "invalid YAML: this quote is never closed", "add the closing quote"
 	case says("could not find expected ':'"):
 		at, hint = opened, `write "key: value", with a space after the colon`
+	case strings.Contains(at.Text+f.lines[max(0, at.Line-2)], "\u00a0"):
+		hint = "a no-break space stands here or on the line before; replace it with an ordinary one"
 	case strings.Contains(at.Text, " {{"):
 		hint = "put the whole of a value that holds {{...}} in quotes"
 	case says("expected ',' or"):

@@ -55,7 +55,7 @@ func (f *File) parseYAML(text string) *yaml.Node {
 		parsed = hideBreaks().Replace(text)
 	}
 	docs, fault := decodeDocuments(parsed)
-	if fault != nil && canHide {
+	if fault != nil && canHide && !strings.Contains(fault.message, nodesMessage) {
 		if hidden := hideFaults(parsed); hidden != parsed {
 			parsed = hidden
 			docs, fault = decodeDocuments(parsed)
@@ -82,7 +82,9 @@ func emptyDocument() *yaml.Node { return &yaml.Node{Kind: yaml.ScalarNode, Line:
 // decodeDocuments returns the first two documents that are not empty.
 func decodeDocuments(text string) ([]*yaml.Node, *syntaxFault) {
 	var docs []*yaml.Node
-	decoder := yaml.NewDecoder(strings.NewReader(text))
+	input := &limitedInput{text: strings.NewReader(text)}
+	decoder := yaml.NewDecoder(input)
+	input.decoder = decoder
 	for len(docs) < 2 {
 		doc := new(yaml.Node)
 		err := decoder.Decode(doc)
@@ -97,6 +99,20 @@ func decodeDocuments(text string) ([]*yaml.Node, *syntaxFault) {
 		}
 	}
 	return docs, nil
+}
+
+// A limitedInput stops the parser once it is far past MaxNodes, before the
+// tree of a dense file has taken gigabytes. A node takes two or three tokens.
+type limitedInput struct {
+	text    io.Reader
+	decoder *yaml.Decoder
+}
+
+func (in *limitedInput) Read(p []byte) (int, error) {
+	if parserState(in.decoder, "parser", "tokens_parsed") > 4*MaxNodes {
+		return 0, errTooMany
+	}
+	return in.text.Read(p)
 }
 
 func isEmpty(y *yaml.Node) bool { return y.Kind == yaml.ScalarNode && y.Style == 0 && y.Value == "" }
