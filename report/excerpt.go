@@ -24,7 +24,7 @@ func excerpt(at flow.Location) (line, marks string) {
 		return "", ""
 	}
 	text := []rune(strings.TrimRight(at.Text, "\r\n"))
-	start := min(max(at.Column-1, 0), len(text))
+	start := min(max(at.Column-1+at.Shift, 0), len(text))
 	from := max(0, min(start-windowLead, len(text)-windowSize))
 	to := min(from+windowSize, len(text))
 	end := start + min(max(at.Width, 1), to-start)

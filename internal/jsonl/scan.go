@@ -50,3 +50,15 @@ func Scan(r io.Reader, visit func(Line) error) (int, error) {
 		}
 	}
 }
+
+const bom = "\uFEFF"
+
+// Lines is [Scan] for callers that need no offsets.
+func Lines(r io.Reader, visit func(number int, line []byte, terminated bool) error) error {
+	_, err := Scan(r, func(line Line) error { return visit(line.Number, line.Text, line.Terminated) })
+	return err
+}
+
+func isBlank(line []byte) bool {
+	return len(bytes.TrimSpace(line)) == 0
+}

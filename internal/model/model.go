@@ -7,6 +7,7 @@
 package model
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/reprise/reprise/internal/source"
@@ -161,4 +162,26 @@ type Call struct {
 	Flow *Flow
 	With []Var
 	At   source.Location
+}
+
+// Over returns h with what it leaves unset taken from base.
+func (h HTTP) Over(base HTTP) HTTP {
+	return HTTP{
+		FollowRedirects:  cmp.Or(h.FollowRedirects, base.FollowRedirects),
+		MaxRedirects:     cmp.Or(h.MaxRedirects, base.MaxRedirects),
+		Cookies:          cmp.Or(h.Cookies, base.Cookies),
+		MaxResponseBytes: cmp.Or(h.MaxResponseBytes, base.MaxResponseBytes),
+		Auth:             cmp.Or(h.Auth, base.Auth),
+	}
+}
+
+// Over returns r with what it leaves unset taken from base.
+func (r Replay) Over(base Replay) Replay {
+	or := func(own, base []string) []string {
+		if own != nil {
+			return own
+		}
+		return base
+	}
+	return Replay{or(r.Match, base.Match), or(r.IgnoreQuery, base.IgnoreQuery), or(r.IgnoreFields, base.IgnoreFields), cmp.Or(r.Streams, base.Streams)}
 }

@@ -13,6 +13,7 @@ type Location struct {
 	Column int    // from 1, in characters; 0 if unknown
 	Width  int    // characters to underline; 0 if unknown
 	Text   string // the whole source line; "" if it must not be shown
+	Shift  int    // how far masks in Text have moved the place from Column
 }
 
 // String returns "file:line:column", without the parts that are unknown.
@@ -54,4 +55,19 @@ func (ps Problems) Err() error {
 		return nil
 	}
 	return ps
+}
+
+// Masked returns l with mask applied to its line, and the same text underlined.
+func (l Location) Masked(mask func(string) string) Location {
+	masked := mask(l.Text)
+	if masked == l.Text {
+		return l
+	}
+	line := []rune(l.Text)
+	start := min(max(l.Column-1+l.Shift, 0), len(line))
+	end := min(start+l.Width, len(line))
+	width := func(prefix []rune) int { return len([]rune(mask(string(prefix)))) }
+	l.Text, l.Width = masked, max(width(line[:end])-width(line[:start]), 0)
+	l.Shift += width(line[:start]) - start
+	return l
 }

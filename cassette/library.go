@@ -1,0 +1,141 @@
+package cassette
+
+import (
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/reprise/reprise/internal/exchange"
+	"github.com/reprise/reprise/internal/tape"
+)
+
+// A library is an open cassette with the tables that find lines in it. Each
+// table is built when first needed. Lines are named by their positions in
+// Entries, and every list of them is in file order.
+type library struct {
+	*tape.Index
+	byFlow   map[flowRow][]*tape.Group
+	masked   map[string]bool // the env variables that any line masks
+	hasKlaus bool
+
+	searchedUnowned []int32 // lines of no flow whose requests have masks found by search
+
+	mu     sync.Mutex
+	byKey  map[string]*keyTable          // by Match.keyRules
+	byBody map[string]map[string][]int32 // by rules and key, then by body digest
+}
+
+type flowRow struct {
+	flow string
+	row  int
+}
+
+// A keyTable chains the lines that share a key.
+type keyTable struct {
+	first map[string]int32
+	next  []int32 // 0 ends a chain
+}
+
+func newLibrary(index *tape.Index) *library {
+	l := &library{
+		Index: index, byFlow: map[flowRow][]*tape.Group{}, masked: map[string]bool{},
+		byKey: map[string]*keyTable{}, byBody: map[string]map[string][]int32{},
+	}
+	for _, group := range index.Groups {
+		key := flowRow{group.Flow, group.Row}
+		l.byFlow[key] = append(l.byFlow[key], group)
+		for name := range group.Masked {
+			l.masked[name] = true
+		}
+		if group.Flow != "" {
+			continue
+		}
+		for _, i := range group.Entries {
+			if l.hasKlaus = l.hasKlaus || index.Entries[i].Klaus; index.Entries[i].Searched {
+				l.searchedUnowned = append(l.searchedUnowned, i)
+			}
+		}
+	}
+	return l
+}
+
+// groupOf returns the lines that owner recorded, or failing that those of the
+// same flow and row in another environment, or nil.
+func (l *library) groupOf(owner exchange.Owner) *tape.Group {
+	groups := l.byFlow[flowRow{owner.Flow, owner.Row}]
+	for _, alike := range []func(*tape.Group) bool{
+		func(g *tape.Group) bool { return g.Owner == owner },
+		func(g *tape.Group) bool { return g.Env == owner.Env },
+		func(*tape.Group) bool { return true },
+	} {
+		if i := slices.IndexFunc(groups, alike); i >= 0 {
+			return groups[i]
+		}
+	}
+	return nil
+}
+
+func (l *library) keyTable(m Match) *keyTable {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	rules := m.keyRules()
+	table := l.byKey[rules]
+	if table == nil {
+		table = &keyTable{first: make(map[string]int32, len(l.Entries)), next: make([]int32, len(l.Entries))}
+		for i := int32(len(l.Entries)) - 1; i >= 0; i-- {
+			key := m.key(l.Entries[i].Key)
+			table.next[i], table.first[key] = table.first[key], i
+		}
+		l.byKey[rules] = table
+	}
+	return table
+}
+
+// withKey returns at most limit lines that have key.
+func (t *keyTable) withKey(key string, limit int) []int32 {
+	var lines []int32
+	for i, ok := t.first[key]; ok && len(lines) < limit; i, ok = t.next[i], t.next[i] != 0 {
+		lines = append(lines, i)
+	}
+	return lines
+}
+
+// withBody returns the lines that have key, and a body with that digest or none known.
+func (l *library) withBody(m Match, key, digest string) ([]int32, error) {
+	keys := l.keyTable(m)
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	name := strings.Join([]string{key, m.keyRules(), strings.Join(m.IgnoreFields, "\n")}, "\x00")
+	table := l.byBody[name]
+	if table == nil {
+		table = map[string][]int32{}
+		for _, i := range keys.withKey(key, len(l.Entries)) {
+			recorded := ""
+			if !l.Entries[i].Klaus {
+				line, err := l.Line(i)
+				if err != nil {
+					return nil, err
+				}
+				recorded = m.bodyDigest(bodyValue(line.Asked()))
+			}
+			table[recorded] = append(table[recorded], i)
+		}
+		l.byBody[name] = table
+	}
+	return slices.Concat(table[digest], table[""]), nil
+}
+
+// newest returns the lines of a group's last recording. A recording starts
+// where a step that has lines already makes its first call.
+func (l *library) newest(group *tape.Group) []int32 {
+	start, seen := 0, map[string]bool{}
+	for n, i := range group.Entries {
+		e := &l.Entries[i]
+		if seen[e.Step] && !e.Again && group.Flow != "" {
+			start = n
+			clear(seen)
+		}
+		seen[e.Step] = true
+	}
+	return group.Entries[start:]
+}

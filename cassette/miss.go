@@ -1,0 +1,156 @@
+package cassette
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/reprise/reprise/internal/diff"
+	"github.com/reprise/reprise/internal/exchange"
+	"github.com/reprise/reprise/internal/jsonv"
+	"github.com/reprise/reprise/internal/printable"
+	"github.com/reprise/reprise/internal/tape"
+	"github.com/reprise/reprise/internal/weburl"
+)
+
+// A MissError is returned by [Replayer.RoundTrip] when no line matches.
+// Its fields are already masked.
+type MissError struct {
+	File    string   // cassette searched
+	Request string   // method and URL asked for
+	Nearest string   // closest recorded request; "" if the cassette is empty
+	Line    int      // of Nearest in File
+	Differs []string // parts that differ, such as `query page: recorded "2", asked "3"`
+}
+
+func (e *MissError) Error() string {
+	_, message, details := e.Fault()
+	return strings.Join(append([]string{message}, details...), "\n  ")
+}
+
+// Fault returns the error's stable code, its first line and its further lines.
+func (e *MissError) Fault() (code, message string, details []string) {
+	details = []string{e.File + " is empty"}
+	if e.Nearest != "" {
+		details = []string{fmt.Sprintf("nearest: %s (%s:%d)", e.Nearest, e.File, e.Line)}
+	}
+	for _, part := range e.Differs {
+		details = append(details, "differs: "+part)
+	}
+	return exchange.CodeMiss, "nothing recorded for " + e.Request, details
+}
+
+const maxDifferences = 5
+
+func (s *session) miss(call *exchange.Call, q *query) error {
+	asked := tape.Key(q.masked.Method, q.masked.URL)
+	miss := &MissError{File: s.Path, Request: asked}
+	nearest := s.nearest(call.Step, asked)
+	if nearest < 0 {
+		return miss
+	}
+	line, err := s.Line(nearest)
+	if err != nil {
+		return err
+	}
+	// The cassette may hold in clear what is a secret now.
+	line.Adopt(s.execution.Masker)
+	line.Scrub(s.execution.Masker)
+	miss.Nearest, miss.Line = tape.Key(line.Method, line.URL), int(s.Entries[nearest].Number)
+	miss.Differs = s.match.keyDifferences(line, q.masked)
+	if s.match.Body {
+		noun := "body "
+		if line.Request != nil && exchange.IsMultipart(line.Request.Headers["content-type"]) {
+			noun = "part "
+		}
+		for _, change := range s.match.bodyChanges(line, q.bodies[0]) {
+			miss.Differs = append(miss.Differs, difference(noun+change.Path, change))
+		}
+	}
+	if extra := len(miss.Differs) - maxDifferences; extra > 0 {
+		miss.Differs = append(miss.Differs[:maxDifferences], fmt.Sprintf("%d more", extra))
+	}
+	return miss
+}
+
+// nearest returns the line most like a key, or -1: one of the step's own if it
+// has any, else one that differs only in its query or body, else any.
+func (s *session) nearest(step, key string) int32 {
+	best, bestScore := int32(-1), -1
+	base, _, _ := strings.Cut(key, "?")
+	consider := func(i int32) {
+		recorded := s.Entries[i].Key
+		score := 2 * sharedEnds(recorded, key)
+		if rest, ok := strings.CutPrefix(recorded, base); ok && (rest == "" || rest[0] == '?') {
+			score += 4 * len(key)
+		}
+		if len(recorded) == len(key) {
+			score++
+		}
+		if score > bestScore {
+			best, bestScore = i, score
+		}
+	}
+	if own := s.own[step]; step != "" && len(own) > 0 {
+		for _, i := range own {
+			consider(i)
+		}
+		return best
+	}
+	for i := range s.Entries {
+		consider(int32(i))
+	}
+	return best
+}
+
+// sharedEnds counts the bytes that a and b share at their starts and their ends.
+func sharedEnds(a, b string) int {
+	shorter := min(len(a), len(b))
+	start, end := 0, 0
+	for start < shorter && a[start] == b[start] {
+		start++
+	}
+	for start+end < shorter && a[len(a)-1-end] == b[len(b)-1-end] {
+		end++
+	}
+	return start + end
+}
+
+func (m Match) keyDifferences(line *tape.Line, asked exchange.Request) []string {
+	if line.Request == nil {
+		asked.URL = klausKey(asked.URL)
+	}
+	var parts []string
+	compare := func(part, recorded, asked string) {
+		if recorded != asked {
+			parts = append(parts, difference(part, diff.Change{Kind: diff.Changed, Old: recorded, New: asked}))
+		}
+	}
+	origin, path, query := weburl.Split(line.URL)
+	askedOrigin, askedPath, askedQuery := weburl.Split(asked.URL)
+	compare("method", line.Method, asked.Method)
+	compare("origin", origin, askedOrigin)
+	compare("path", path, askedPath)
+	ignored := diff.Options{SkipKey: func(name string) bool { return slices.Contains(m.IgnoreQuery, name) }}
+	for _, change := range diff.Values(formValue(query), formValue(askedQuery), ignored) {
+		parts = append(parts, difference("query "+strings.TrimPrefix(strings.TrimPrefix(change.Path, "$"), "."), change))
+	}
+	switch {
+	case len(parts) > 0 || m.key(line.URL) == m.key(asked.URL):
+	case query != askedQuery:
+		parts = append(parts, "only the order or spelling of the query; the match rule sorted-query allows that")
+	default:
+		parts = append(parts, "only the spelling of the URL")
+	}
+	return parts
+}
+
+func difference(part string, change diff.Change) string {
+	show := func(value any, present bool) string {
+		if !present {
+			return "nothing"
+		}
+		return printable.Cut(jsonv.Compact(value), 200)
+	}
+	return fmt.Sprintf("%s: recorded %s, asked %s", part, show(change.Old, change.Kind != diff.Added), show(change.New, change.Kind != diff.Removed))
+}

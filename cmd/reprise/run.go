@@ -1,0 +1,133 @@
+package main
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/reprise/reprise/internal/app"
+	"github.com/reprise/reprise/internal/config"
+	"github.com/reprise/reprise/runner"
+)
+
+func runCommand(system app.System) *cli.Command {
+	return &cli.Command{
+		Name: "run", Usage: "run flows: live, recording or replaying", ArgsUsage: "[FILE or FOLDER...]",
+		Description: examples(
+			"reprise run flow.yaml --record cassettes",
+			"reprise run --replay cassettes",
+			"reprise run flows/ --replay cassettes --report junit",
+		),
+		Flags: slices.Concat([]cli.Flag{
+			textFlag("record", "send requests, and append their answers to the cassette in `DIR`"),
+			textFlag("replay", "answer from the cassette in `DIR`, with no network"),
+			boolFlag("refresh", "with --record: replace the lines of each flow that passes"),
+			boolFlag("missing", "with --record: replay what is there, and send only the rest"),
+			matchFlag(),
+			boolFlag("streams", "record and replay SSE and WebSocket steps"),
+			boolFlag("dry-run", "show the masked requests, and send nothing"),
+		}, inputFlags(), []cli.Flag{
+			listFlag("tags", "run only flows with one of these `TAGS`"),
+			listFlag("exclude-tags", "leave out flows with one of these `TAGS`"),
+			textFlag("shard", "run part `I/N` of the flow executions"),
+			intFlag("jobs", "run `N` flows at once, up to 32", "1"),
+			boolFlag("fail-fast", "start no flow after one has not passed"),
+			boolFlag("allow-protected", "run in a $protected environment"),
+			jsonFlag(),
+			boolFlag("text", "print text, also in a klaus project's pipe"),
+			boolFlag("verbose", "show each masked request and response"),
+			boolFlag("curl", "show a curl command for each step that does not pass"),
+			boolFlag("no-mask", "show secrets on stdout; files stay masked"),
+			boolFlag("no-history", "write no history"),
+			textFlag("actor", "note in history that `NAME` ran this"),
+			listFlag("report", "write reports in these `FORMATS`: junit, tap"),
+			listFlag("report-file", "write a report to `FILE`; once for each format"),
+		}),
+		Action: func(c *cli.Context) error {
+			options, err := runOptions(c)
+			if err != nil {
+				return err
+			}
+			result, err := app.Run(c.Context, system, options)
+			if err != nil {
+				return err
+			}
+			return verdict(result, options.DryRun)
+		},
+	}
+}
+
+func verdict(result *runner.Result, dryRun bool) error {
+	switch summary := result.Summary(); {
+	case result.Interrupted:
+		return exit(exitInterrupted)
+	case summary.Errored > 0:
+		return exit(exitErrored)
+	case summary.Failed > 0:
+		return exit(exitFailed)
+	case summary.Passed == 0 && !dryRun:
+		return app.Usagef("no step ran: every one was skipped")
+	}
+	return nil
+}
+
+func runOptions(c *cli.Context) (o app.RunOptions, err error) {
+	o = app.RunOptions{
+		Record: c.String("record"), Replay: c.String("replay"), Refresh: c.Bool("refresh"), Missing: c.Bool("missing"),
+		Streams: c.Bool("streams"), DryRun: c.Bool("dry-run"),
+		AllowProtected: c.Bool("allow-protected"), FailFast: c.Bool("fail-fast"), Jobs: c.Int("jobs"),
+		Output: app.Output{
+			JSON: c.Bool("json"), Text: c.Bool("text"), Verbose: c.Bool("verbose"), Curl: c.Bool("curl"),
+			NoMask: c.Bool("no-mask"), NoHistory: c.Bool("no-history"), Actor: c.String("actor"), ReportFiles: c.StringSlice("report-file"),
+		},
+	}
+	if o.Selection, err = selection(c); err != nil {
+		return o, err
+	}
+	if o.Reports, err = commaList(c, "report"); err != nil {
+		return o, err
+	}
+	o.Paths = c.Args().Slice()
+	if c.IsSet("shard") {
+		index, count, _ := strings.Cut(c.String("shard"), "/")
+		o.Shard, _ = strconv.Atoi(index)
+		o.Shards, _ = strconv.Atoi(count)
+		if o.Shard < 1 || o.Shard > o.Shards {
+			return o, app.Usagef("--shard needs I/N, with I from 1 to N, such as 2/4")
+		}
+	}
+	switch {
+	case (o.Refresh || o.Missing) && o.Record == "":
+		err = app.Usagef("--refresh and --missing go with --record DIR")
+	case c.IsSet("jobs") && (o.Jobs < 1 || o.Jobs > config.MaxJobs):
+		err = app.Usagef("--jobs needs a number from 1 to %d", config.MaxJobs)
+	case utf8.RuneCountInString(o.Actor) > 100:
+		err = app.Usagef("--actor takes at most 100 characters")
+	case len(o.Paths) == 0 && o.Replay == "":
+		err = app.Usagef("name the flows to run, as in: reprise run flows/ (only --replay finds them by itself)")
+	}
+	return o, cmp.Or(
+		exclusive(c, "record", "replay"), exclusive(c, "refresh", "missing"), exclusive(c, "json", "text"),
+		exclusive(c, "dry-run", "record", "replay", "report"), err,
+	)
+}
+
+func validateCommand(system app.System) *cli.Command {
+	return &cli.Command{
+		Name: "validate", Usage: "check flows, and send nothing", ArgsUsage: "[FILE or FOLDER...]",
+		Description: examples("reprise validate", "reprise validate flows/ --env staging --json"),
+		Flags:       append(inputFlags(), jsonFlag(), boolFlag("text", "print text, also in a klaus project's pipe")),
+		Action: func(c *cli.Context) error {
+			selected, err := selection(c)
+			if err = cmp.Or(err, exclusive(c, "json", "text")); err != nil {
+				return err
+			}
+			selected.Paths = c.Args().Slice()
+			return app.Validate(system, selected, c.Bool("json"), c.Bool("text"))
+		},
+	}
+}

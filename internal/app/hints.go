@@ -1,0 +1,97 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/reprise/reprise/internal/exchange"
+	"github.com/reprise/reprise/internal/guard"
+	"github.com/reprise/reprise/internal/printable"
+	"github.com/reprise/reprise/runner"
+)
+
+// command returns a reprise command line that can be pasted.
+func command(words ...string) string {
+	line := "reprise"
+	for _, word := range words {
+		line += " " + printable.Shell(word)
+	}
+	return line
+}
+
+// recordCommand returns the command that records a job, with more flags.
+func (s *session) recordCommand(job runner.Job, flags ...string) string {
+	words := []string{"run", job.Flow.File, "--record", cmp.Or(s.Replay, s.Record)}
+	words = append(words, flags...)
+	if env := job.Environment; env != nil && env.Name != cmp.Or(s.config.Run.Env, job.Flow.Env) {
+		if path, isFile := strings.CutPrefix(env.Name, envFileMark); isFile {
+			words = append(words, "--env-file", s.namer.Path(path))
+		} else {
+			words = append(words, "--env", env.Name)
+		}
+	}
+	if job.Row != nil {
+		words = append(words, "--data", job.Row.File)
+	}
+	if s.Streams {
+		words = append(words, "--streams")
+	}
+	return command(words...)
+}
+
+// addHints says what would mend each step of f that did not pass.
+func (s *session) addHints(ctx context.Context, job runner.Job, f *runner.FlowResult) {
+	diagnosed := false
+	for i, step := range f.Steps {
+		if step.Status != runner.Failed && step.Status != runner.Errored {
+			continue
+		}
+		if step.Error != nil {
+			step.Hint = s.errorHint(job, step.Error.Code)
+		}
+		if s.replayer != nil && !diagnosed && (step.Replayed || step.Error != nil && step.Error.Code == exchange.CodeMiss) {
+			diagnosed = true
+			probing := s.newRunner(s.replayer)
+			if found := diagnose(ctx, probing, job, func(again *runner.FlowResult) bool { return passes(again, step.Name) }); found != nil {
+				step.Hint = found.cause() + "; " + s.cure(job, *found)
+			}
+		}
+		if f.Unmasked != nil {
+			f.Unmasked.Steps[i].Hint = step.Hint
+		}
+	}
+}
+
+func passes(f *runner.FlowResult, name string) bool {
+	return slices.ContainsFunc(f.Steps, func(step *runner.StepResult) bool { return step.Name == name && step.Status == runner.Passed })
+}
+
+func (s *session) errorHint(job runner.Job, code string) string {
+	switch code {
+	case exchange.CodeMiss:
+		name := s.namer.Name(job.Flow.File)
+		if slices.ContainsFunc(s.owners, func(o exchange.Owner) bool { return o.Flow == name }) {
+			return "record it: " + s.recordCommand(job, "--refresh") + " (or --missing, to send only what is not recorded)"
+		}
+		return "record it: " + s.recordCommand(job)
+	case exchange.CodeAbsent:
+		return "record it: " + s.recordCommand(job)
+	case exchange.CodeUnreadable:
+		return "mend the file, or remove it and record again: " + s.recordCommand(job)
+	case exchange.CodeStream:
+		return "pass --streams, or set replay.streams: true"
+	case exchange.CodeBlind:
+		return "set fresh: true on the step that gets the secret, such as the login, and --missing always sends it; set any env variable that the request reads"
+	case guard.CodeProtected, guard.CodeReadOnly, guard.CodeMethodOverride:
+		return "if you mean it, pass --allow-protected"
+	case guard.CodeAllowedHosts:
+		return "if you mean it, add the host to guard.allowedHosts in " + s.display(s.config.File)
+	case "unresolved":
+		return "capture it in an earlier step, or give it with --var, an environment or the flow's vars"
+	case guard.CodeTimeout:
+		return "allow more time with timeoutMs"
+	}
+	return ""
+}

@@ -1,0 +1,101 @@
+package app
+
+import (
+	"context"
+
+	"github.com/reprise/reprise/internal/history"
+	"github.com/reprise/reprise/report"
+	"github.com/reprise/reprise/runner"
+)
+
+// Output says where a run's results go.
+type Output struct {
+	JSON, Text    bool // at most one
+	Verbose, Curl bool
+	NoMask        bool // for stdout alone
+	NoHistory     bool
+	Actor         string
+	Reports       []string // formats; nil leaves them to the config
+	ReportFiles   []string
+}
+
+// An output sends one run's results to stdout and to history as they come.
+type output struct {
+	*workspace
+	text     *report.Text    // nil if stdout gets JSON
+	history  *history.Writer // nil if it is off
+	late     int             // the masker's count when history was last scrubbed
+	progress *progress
+	stop     context.CancelCauseFunc
+	err      error // the first in writing to stdout
+}
+
+// wantsJSON applies klaus's default, in a klaus project.
+func (w *workspace) wantsJSON(json, text bool) bool {
+	return json || !text && w.project.Klaus && !w.Stdout.Terminal
+}
+
+func (s *session) newOutput(runID string, stop context.CancelCauseFunc) *output {
+	out := &output{workspace: s.workspace, stop: stop, progress: startProgress(s.Stderr, len(s.jobs))}
+	s.beforeStderr = out.progress.clear
+	if !s.wantsJSON(s.JSON, s.Text) {
+		out.text = &report.Text{W: s.Stdout, Color: s.Color(s.Stdout), Verbose: s.Verbose, Curl: s.Curl}
+	}
+	if !s.NoHistory && s.config.Run.History {
+		out.history = history.Open(s.project.StateDir, runID, history.ActorFrom(s.getenv, s.Actor), s.warn)
+	}
+	return out
+}
+
+func (o *output) flow(f *runner.FlowResult) {
+	if o.history != nil {
+		o.history.Add(f)
+		o.rescrub()
+	}
+	o.progress.flow(func() {
+		if o.text != nil && o.err == nil {
+			if o.err = o.text.Flow(forStdout(f)); o.err != nil {
+				o.stop(o.err) // nobody is reading
+			}
+		}
+	})
+}
+
+// rescrub takes out of history the secrets that were learnt after its lines.
+func (o *output) rescrub() {
+	if late := o.masker.Late(); late != o.late {
+		o.late = late
+		o.history.Rescrub(o.masker.Hunt)
+	}
+}
+
+func forStdout(f *runner.FlowResult) *runner.FlowResult {
+	if f.Unmasked != nil {
+		return f.Unmasked
+	}
+	return f
+}
+
+func (o *output) finish(result *runner.Result) error {
+	var options report.JSONOptions
+	if o.history != nil {
+		o.rescrub()
+		o.history.Close(nil)
+		options.HistoryDate = o.history.Date
+	}
+	if o.err != nil {
+		return o.err
+	}
+	for _, warning := range result.Warnings {
+		o.warn(warning)
+	}
+	if o.text != nil {
+		return o.text.Summary(result)
+	}
+	shown := *result
+	shown.Flows = make([]*runner.FlowResult, len(result.Flows))
+	for i, f := range result.Flows {
+		shown.Flows[i] = forStdout(f)
+	}
+	return report.JSON(o.Stdout, &shown, options)
+}

@@ -1,0 +1,101 @@
+package app
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/reprise/reprise/internal/project"
+	"github.com/reprise/reprise/report"
+	"github.com/reprise/reprise/runner"
+)
+
+type reportFile struct {
+	path   string
+	render func(io.Writer, *runner.Result) error
+}
+
+type reportFiles []reportFile
+
+func reportFormat(name string) (extension string, render func(io.Writer, *runner.Result) error) {
+	switch name {
+	case "junit":
+		return ".xml", report.JUnit
+	case "tap":
+		return ".tap", report.TAP
+	}
+	return "", nil
+}
+
+// reportFiles pairs the formats that the flags or the config ask for with their paths.
+func (s *session) reportFiles() (reportFiles, error) {
+	formats, paths, defaults := s.Reports, s.ReportFiles, s.config.Run
+	if formats == nil {
+		formats = defaults.Report
+	}
+	// The config's file is for the config's format.
+	if paths == nil && defaults.ReportFile != "" && len(formats) > 0 && (defaults.Report == nil || slices.Equal(formats, defaults.Report)) {
+		paths = []string{defaults.ReportFile}
+	}
+	if paths != nil && len(paths) != len(formats) {
+		return nil, Usagef("give --report-file once for each format of --report, in the same order, or not at all")
+	}
+	var files reportFiles
+	for i, format := range formats {
+		extension, render := reportFormat(format)
+		file := reportFile{s.project.ReportBase + extension, render}
+		if paths != nil {
+			file.path = filepath.Clean(paths[i])
+		}
+		switch {
+		case render == nil:
+			return nil, Usagef("unknown report format %q: use junit or tap", format)
+		case slices.Contains(formats[:i], format):
+			return nil, Usagef("the report format %s is given twice", format)
+		case slices.ContainsFunc(files, func(other reportFile) bool { return other.path == file.path }):
+			return nil, Usagef("two reports would both be written to %s", file.path)
+		case isYAML(file.path) || filepath.Ext(file.path) == ".jsonl":
+			return nil, Usagef("--report-file %s looks like a flow or a cassette, which a report would overwrite", file.path)
+		}
+		files = append(files, file)
+	}
+	return files, nil
+}
+
+// create empties each file before the run: one that cannot be written is found
+// before anything is sent, and a run that is killed leaves no old report.
+func (files reportFiles) create() error {
+	for _, file := range files {
+		if err := file.save(nil); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (files reportFiles) write(result *runner.Result) error {
+	for _, file := range files {
+		var rendered bytes.Buffer
+		if err := file.render(&rendered, result); err != nil {
+			return err
+		}
+		if err := file.save(rendered.Bytes()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (file reportFile) save(content []byte) error {
+	err := os.MkdirAll(filepath.Dir(file.path), 0o777)
+	if err == nil {
+		err = os.WriteFile(file.path, content, 0o666)
+	}
+	if err != nil {
+		return fmt.Errorf("cannot write the report %s: %w", file.path, project.Reason(err))
+	}
+	return nil
+}

@@ -1,0 +1,173 @@
+package app
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/reprise/reprise/cassette"
+	"github.com/reprise/reprise/internal/config"
+	"github.com/reprise/reprise/internal/exchange"
+	"github.com/reprise/reprise/mask"
+	"github.com/reprise/reprise/runner"
+)
+
+// A remedy is a change under which a replay goes right.
+type remedy struct{ sequence, body, refresh bool }
+
+// diagnose replays a job under each remedy, the smallest first, and returns the
+// first that is good enough, or nil. So a cure that it names is known to work.
+func diagnose(ctx context.Context, r *runner.Runner, job runner.Job, good func(*runner.FlowResult) bool) *remedy {
+	rules := job.Flow.Model.Replay.Match
+	for _, refresh := range []bool{false, true} {
+		for _, try := range []remedy{{}, {body: true}, {sequence: true}, {sequence: true, body: true}} {
+			try.refresh = refresh
+			if try == (remedy{}) || try.sequence && slices.Contains(rules, "sequence") || try.body && slices.Contains(rules, "body") {
+				continue
+			}
+			probe := exchange.Probe{Sequence: try.sequence, Body: try.body, Newest: try.refresh}
+			if again, err := r.Run(exchange.WithProbe(ctx, probe), job); err == nil && good(again.Flows[0]) {
+				return &try
+			}
+		}
+	}
+	return nil
+}
+
+func (r remedy) cause() string {
+	var causes []string
+	if r.refresh {
+		causes = append(causes, "an older line shadows the new one")
+	}
+	if r.sequence {
+		causes = append(causes, "a repeated request got several answers, and replay gives only the first")
+	}
+	if r.body {
+		causes = append(causes, "one URL got several bodies, and replay does not look at the body")
+	}
+	return strings.Join(causes, "; ")
+}
+
+// cure says how to apply a remedy to a job.
+func (s *session) cure(job runner.Job, r remedy) string {
+	var cures []string
+	if r.refresh {
+		cures = append(cures, "record again: "+s.recordCommand(job, "--refresh"))
+	}
+	current := job.Flow.Model.Replay.Match
+	needed := map[string]bool{"sequence": r.sequence, "body": r.body}
+	rules := slices.DeleteFunc([]string{"sequence", "body", "sorted-query"}, func(rule string) bool {
+		return !needed[rule] && !slices.Contains(current, rule)
+	})
+	line := "replay: {match: [" + strings.Join(rules, ", ") + "]}"
+	switch {
+	case !r.sequence && !r.body:
+	case s.RunOptions.Match != nil:
+		cures = append(cures, "pass --match "+strings.Join(rules, ","))
+	case !slices.Equal(current, s.config.Replay.Match):
+		cures = append(cures, "put this line in "+job.Flow.File+": "+line)
+	case s.config.File != "":
+		cures = append(cures, "put this line in "+s.display(s.config.File)+": "+line)
+	default:
+		cures = append(cures, "put this line in "+s.namer.Path(config.FileName)+": "+line)
+	}
+	return strings.Join(cures, "; and ")
+}
+
+// sandbox returns a runner that replays as one with no secrets would.
+func (w *workspace) sandbox(replayer *cassette.Replayer) *runner.Runner {
+	return &runner.Runner{Transport: replayer, Masker: mask.New(w.config.Mask), Root: w.project.Root, AllowProtected: true, Lean: true}
+}
+
+// selfCheck replays what was just recorded, and warns where a verdict would differ.
+func (s *session) selfCheck(ctx context.Context, live *runner.Result) {
+	replayer := &cassette.Replayer{Path: s.Record}
+	defer replayer.Close()
+	var jobs []runner.Job
+	var recorded []*runner.FlowResult
+	for i, f := range live.Flows {
+		if status := f.Status(); status != runner.Skipped && (status == runner.Passed || !s.Refresh) {
+			jobs, recorded = append(jobs, s.jobs[i]), append(recorded, f)
+		}
+	}
+	r := s.sandbox(replayer)
+	r.AllowProtected, r.Parallel = s.AllowProtected, 2
+	replayed, err := r.Run(ctx, jobs...)
+	if err != nil {
+		return
+	}
+
+	const most = 5
+	var lines []string
+	differing := 0
+	for i, f := range replayed.Flows {
+		was, now := firstDifference(recorded[i], f)
+		if was == nil {
+			continue
+		}
+		if differing++; differing > most {
+			continue
+		}
+		lines = append(lines, "", fmt.Sprintf("  %s: step %q: %s live, %s on replay", f.File, was.Name, was.Status, now.Status))
+		cause, cure := maskCause(was, now)
+		if found := diagnose(ctx, r, jobs[i], func(again *runner.FlowResult) bool {
+			step, _ := firstDifference(recorded[i], again)
+			return step == nil
+		}); found != nil {
+			cause, cure = found.cause(), s.cure(jobs[i], *found)
+		}
+		lines = append(lines, "    cause: "+cause, "    cure:  "+cure)
+	}
+	if differing == 0 || ctx.Err() != nil {
+		return
+	}
+	if differing > most {
+		lines = append(lines, "", fmt.Sprintf("  and %d more flows; to see them: %s", differing-most, command("run", "--replay", s.Record)))
+	}
+	rule := strings.Repeat("!", 72)
+	for _, line := range slices.Concat([]string{"", rule, "WARNING: this recording will not replay as it ran."}, lines, []string{rule}) {
+		s.tell(line)
+	}
+}
+
+// firstDifference returns the first step whose verdict differs, as it was live and on replay.
+func firstDifference(live, replayed *runner.FlowResult) (was, now *runner.StepResult) {
+	for i, step := range live.Steps {
+		if i == len(replayed.Steps) || replayed.Steps[i].Name != step.Name {
+			if i < len(replayed.Steps) && replayed.Steps[i].Status == runner.Errored {
+				return step, replayed.Steps[i]
+			}
+			return step, &runner.StepResult{Status: runner.Skipped}
+		}
+		if replayed.Steps[i].Status != step.Status {
+			return step, replayed.Steps[i]
+		}
+	}
+	if extra := replayed.Steps[len(live.Steps):]; len(extra) > 0 {
+		return &runner.StepResult{Name: extra[0].Name, Status: runner.Skipped}, extra[0]
+	}
+	return nil, nil
+}
+
+// maskCause explains a difference that no match rule mends.
+func maskCause(was, now *runner.StepResult) (cause, cure string) {
+	const keep = "if the value is no secret, list its name under mask.keep in the config, and record again"
+	for _, check := range now.Checks {
+		if check.Verdict == runner.NotChecked && check.Kind == "duration" && was.Status == runner.Failed {
+			return "a replay measures no time", "check durations in a live run"
+		}
+		if cause == "" && check.Verdict != runner.Held {
+			cause = check.Message
+		}
+	}
+	switch {
+	case now.Error != nil && now.Error.Code == "unresolved.env":
+		return now.Error.Message + ", and it is too short to stand as a mask", "set it on replay too; or store it, by listing it in mask.keep, and record again"
+	case now.Error != nil:
+		cause, _, _ = strings.Cut(now.Error.Message, "; ")
+	case was.Error != nil:
+		return "the live request got no answer, and another line stands in for it", "record again, with --refresh"
+	}
+	return strings.TrimSuffix("a mask hides what the step needs: "+cause, ": "), keep
+}

@@ -1,0 +1,275 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/reprise/reprise/cassette"
+	"github.com/reprise/reprise/internal/exchange"
+	"github.com/reprise/reprise/internal/jsonl"
+	"github.com/reprise/reprise/internal/printable"
+	"github.com/reprise/reprise/internal/tape"
+	"github.com/reprise/reprise/runner"
+)
+
+// ErrSecretsFound means that a scan has shown findings.
+var ErrSecretsFound = errors.New("likely secrets were found")
+
+// usersOf returns the flows that may use a cassette: those that it names and
+// that still exist, and then the project's others, which may use anyone's lines.
+func (l *loader) usersOf(replayer *cassette.Replayer) (named, others []target, err error) {
+	owners, vars, err := replayer.Tape().Groups()
+	if err != nil {
+		return nil, nil, err
+	}
+	l.recordedVars = vars
+	isNamed := map[string]bool{}
+	for _, t := range l.recorded(owners) {
+		if _, err := os.Stat(t.path); !errors.Is(err, os.ErrNotExist) {
+			named, isNamed[l.namer.Name(t.path)] = append(named, t), true
+		}
+	}
+	l.Paths = []string{l.namer.Path(".")}
+	return named, slices.DeleteFunc(l.discovered(), func(t target) bool { return isNamed[l.namer.Name(t.path)] }), nil
+}
+
+// Prune drops the lines that no flow uses, as found by replaying them all.
+func Prune(ctx context.Context, system System, name string, selection Selection, dryRun bool) error {
+	w, err := open(system, name, selection.Dotenv)
+	if err != nil {
+		return err
+	}
+	s, err := w.openShelf(name)
+	if err != nil {
+		return err
+	}
+	defer s.Close()
+	used, err := w.newLoader(selection).usedLines(ctx, s, name)
+	if err != nil {
+		return err
+	}
+
+	unused := map[int]string{}
+	for i, e := range s.Entries {
+		if used[int(e.Number)] {
+			continue
+		}
+		line, err := s.shown(i)
+		if err != nil {
+			return err
+		}
+		unused[int(e.Number)] = e.Key
+		fmt.Fprintln(w.Stdout, printable.Line(fmt.Sprintf("%s:%d: %s %s  %s", s.Path, e.Number, line.Method, line.URL, recordedBy(line.Flow, line.Step, line.Row))))
+	}
+	verb := "would drop"
+	if !dryRun {
+		verb = "dropped"
+		if err := dropLines(s.Path, unused); err != nil {
+			return err
+		}
+	}
+	_, err = fmt.Fprintf(w.Stdout, "%s %d of %s\n", verb, len(unused), count(len(s.Entries), "line", "lines"))
+	return err
+}
+
+// dropLines removes lines by number, unless another writer has moved them since they were read.
+func dropLines(path string, keys map[int]string) error {
+	return tape.Edit(jsonl.File{Path: path}, func(old jsonl.Line) ([]byte, error) {
+		key, drop := keys[old.Number]
+		if !drop {
+			return tape.Keep(old), nil
+		}
+		if line, err := tape.Decode(old.Text); err != nil || tape.Key(line.Method, line.URL) != key {
+			return nil, errors.New("the file changed meanwhile; prune again")
+		}
+		return nil, nil
+	}, nil)
+}
+
+func (l *loader) usedLines(ctx context.Context, s *shelf, name string) (map[int]bool, error) {
+	replayer := &cassette.Replayer{Path: name}
+	defer replayer.Close()
+	named, others, err := l.usersOf(replayer)
+	if err != nil {
+		return nil, err
+	}
+	// A line of no flow may serve any flow, so then all of them must be sound.
+	unowned := slices.ContainsFunc(s.Groups, func(g *tape.Group) bool { return g.Flow == "" })
+	jobs := l.loadJobs(named)
+	own, namedErr := len(jobs), l.err()
+	jobs = append(jobs, l.loadJobs(others)...)
+	switch {
+	case namedErr != nil || unowned && l.err() != nil:
+		return nil, l.err()
+	case len(jobs) == 0:
+		return nil, Usagef("found no flows in %s, so every line would go; to be rid of the cassette, delete it", l.project.Root)
+	}
+
+	used := map[int]bool{}
+	r := l.sandbox(replayer)
+	r.LookupEnv, r.Vars = l.LookupEnv, l.Vars
+	for i, job := range jobs {
+		job.Flow.Model.Replay.Streams = new(true)
+		before := len(used)
+		result, err := r.Run(exchange.WithProbe(ctx, exchange.Probe{Used: func(line int) { used[line] = true }}), job)
+		if err != nil || result.Interrupted {
+			return nil, errors.Join(err, ctx.Err())
+		}
+		// A flow that stops early has not shown which lines it needs.
+		if status := result.Flows[0].Status(); status != runner.Passed && status != runner.Skipped && (i < own || unowned && len(used) > before) {
+			flow := l.namer.Name(job.Flow.File)
+			l.warn(job.Flow.File + " does not pass on replay, so every line that it may need stays")
+			for _, e := range s.Entries {
+				used[int(e.Number)] = used[int(e.Number)] || e.Group.Flow == flow || e.Group.Flow == "" && i >= own
+			}
+		}
+	}
+	return used, nil
+}
+
+// learn makes the cassette's secrets known: those that its flows know of, if
+// they load, and those that its own lines give away.
+func (s *shelf) learn(ctx context.Context, name string, selection Selection) error {
+	l := s.newLoader(selection)
+	replayer := &cassette.Replayer{Path: name}
+	defer replayer.Close()
+	named, others, err := l.usersOf(replayer)
+	if err != nil {
+		return err
+	}
+	if !slices.ContainsFunc(s.Groups, func(g *tape.Group) bool { return g.Flow == "" }) {
+		others = nil
+	}
+	r := s.sandbox(replayer)
+	r.Masker, r.LookupEnv, r.Vars, r.Secrets = s.masker, s.LookupEnv, selection.Vars, selection.Secrets
+	if _, err := r.Run(ctx, l.loadJobs(append(named, others...))...); err != nil {
+		return err
+	}
+	// Every mask that is there must be known before a new one is named.
+	return s.eachLine(func(_ int, line *tape.Line) { s.maskerOf(line) }, func(_ int, line *tape.Line) {
+		texts := line.Texts()
+		for _, side := range slices.Sorted(maps.Keys(texts)) {
+			for _, message := range texts[side] {
+				s.maskerOf(line).Learn(message)
+			}
+		}
+	})
+}
+
+// eachLine makes one pass over the cassette for each visitor.
+func (s *shelf) eachLine(passes ...func(number int, line *tape.Line)) error {
+	for _, visit := range passes {
+		for i, e := range s.Entries {
+			line, err := s.Line(int32(i))
+			if err != nil {
+				return err
+			}
+			visit(int(e.Number), line)
+		}
+	}
+	return nil
+}
+
+// openLearnt opens a cassette whose secrets are to be found.
+func openLearnt(ctx context.Context, system System, name string, selection Selection) (*shelf, error) {
+	w, err := open(system, name, selection.Dotenv)
+	if err != nil {
+		return nil, err
+	}
+	s, err := w.openShelf(name)
+	if err != nil {
+		return nil, err
+	}
+	if err := errors.Join(s.learn(ctx, name, selection), ctx.Err()); err != nil {
+		s.Close()
+		return nil, err
+	}
+	return s, nil
+}
+
+type finding struct {
+	File  string `json:"file"`
+	Line  int    `json:"line"`
+	Field string `json:"field"`
+	Kind  string `json:"kind"`
+}
+
+// Scan names the line and field of each likely secret in cassettes, never its value.
+func Scan(ctx context.Context, system System, names []string, selection Selection, json bool) error {
+	findings, lines := []finding{}, 0
+	for _, name := range names {
+		s, err := openLearnt(ctx, system, name, selection)
+		if err != nil {
+			return err
+		}
+		err = s.eachLine(func(number int, line *tape.Line) { findings = append(findings, s.scanLine(number, line)...) })
+		if s.Torn > 0 {
+			findings = append(findings, finding{s.Path, s.Torn, "the whole line", "unfinished, so it cannot be searched"})
+		}
+		lines += len(s.Entries)
+		if s.Close(); err != nil {
+			return err
+		}
+	}
+
+	var err error
+	if json {
+		err = system.printJSON(findings)
+	} else {
+		var text strings.Builder
+		for _, f := range findings {
+			text.WriteString(printable.Line(fmt.Sprintf("%s:%d: %s: %s", f.File, f.Line, f.Field, f.Kind)) + "\n")
+		}
+		fmt.Fprintf(&text, "%s in %s\n", count(len(findings), "likely secret", "likely secrets"), count(lines, "line", "lines"))
+		if len(findings) > 0 {
+			fmt.Fprintf(&text, "mask them: %s\n", command("cassette", "scrub", findings[0].File))
+		}
+		_, err = fmt.Fprint(system.Stdout, text.String())
+	}
+	if len(findings) > 0 {
+		return ErrSecretsFound
+	}
+	return err
+}
+
+func (s *shelf) scanLine(number int, line *tape.Line) (findings []finding) {
+	masker, texts := s.maskerOf(line), line.Texts()
+	for _, side := range slices.Sorted(maps.Keys(texts)) {
+		for _, message := range texts[side] {
+			for _, found := range masker.Scan(message) {
+				findings = append(findings, finding{s.Path, number, side + " " + masker.Hunt(found.Place), found.Kind})
+			}
+		}
+	}
+	if answer := line.Answer(); answer.Binary != nil && !answer.DeclaresText() && masker.Holds(answer.Binary) {
+		findings = append(findings, finding{s.Path, number, "response body", "a secret in binary data"})
+	}
+	return findings
+}
+
+// Scrub masks, in place, what Scan finds.
+func Scrub(ctx context.Context, system System, name string, selection Selection) error {
+	s, err := openLearnt(ctx, system, name, selection)
+	if err != nil {
+		return err
+	}
+	defer s.Close()
+	changed := 0
+	err = tape.Edit(jsonl.File{Path: s.Path}, func(old jsonl.Line) ([]byte, error) {
+		line, err := tape.Decode(old.Text)
+		if err != nil || !line.Scrub(s.maskerOf(line)) {
+			return tape.Keep(old), err
+		}
+		changed++
+		return line.Encode(), nil
+	}, nil)
+	if err == nil {
+		_, err = fmt.Fprintf(s.Stdout, "masked secrets in %d of %s\n", changed, count(len(s.Entries), "line", "lines"))
+	}
+	return err
+}

@@ -1,0 +1,72 @@
+package tape
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/reprise/reprise/internal/exchange"
+	"github.com/reprise/reprise/internal/jsonl"
+	"github.com/reprise/reprise/internal/project"
+)
+
+// Edit replaces a cassette file atomically, and only if that changes it. Each
+// line becomes what each returns for it: any number of whole lines, or Keep.
+// After them come the lines that last returns, if it is not nil. An unfinished
+// last line is dropped.
+func Edit(file jsonl.File, each func(line jsonl.Line) ([]byte, error), last func() []byte) error {
+	err := file.Rewrite(func(old io.Reader, w io.Writer) (changed bool, err error) {
+		_, err = jsonl.Scan(old, func(line jsonl.Line) error {
+			if isTorn(line) {
+				changed = true
+				return nil
+			}
+			same := Keep(line)
+			lines, err := each(line)
+			if err != nil {
+				return &LineError{file.Path, line.Number, err}
+			}
+			changed = changed || !bytes.Equal(lines, same)
+			_, err = w.Write(lines)
+			return err
+		})
+		if err == nil && last != nil {
+			lines := last()
+			changed = changed || len(lines) > 0
+			_, err = w.Write(lines)
+		}
+		return changed, err
+	})
+	if _, broken := errors.AsType[*LineError](err); err != nil && !broken {
+		return Unwritable(file.Path, err)
+	}
+	return err
+}
+
+// Keep returns a line as [Edit] writes it when nothing changes.
+func Keep(line jsonl.Line) []byte {
+	return append(line.Text[:len(line.Text):len(line.Text)], '\n')
+}
+
+// Check reports what is wrong with a line's structure, without decoding it.
+func Check(text []byte) error {
+	_, err := readHead(text)
+	return err
+}
+
+// OwnerOf returns who recorded a line, without decoding the rest.
+func OwnerOf(text []byte) (exchange.Owner, error) {
+	h, err := readHead(text)
+	return h.owner(), err
+}
+
+func (h head) owner() exchange.Owner {
+	text := func(raw []byte) string { return string(appendText(nil, raw)) }
+	return exchange.Owner{Flow: text(h.flow), Env: text(h.env), Data: text(h.data), Row: number(h.row)}
+}
+
+// Unwritable is the fault for a cassette that cannot be written.
+func Unwritable(path string, err error) error {
+	return &exchange.Error{Code: exchange.CodeUnwritable, Message: fmt.Sprintf("cannot write the cassette %s: %v", path, project.Reason(err)), Cause: err}
+}
