@@ -1,0 +1,28 @@
+.PHONY: build shop test lint demo examples bench
+
+build:
+	CGO_ENABLED=0 go build -trimpath -o bin/ ./cmd/reprise
+
+shop:
+	CGO_ENABLED=0 go build -trimpath -o bin/ ./examples/shop
+
+test:
+	go test ./...
+
+lint:
+	go vet ./...
+	golangci-lint run ./...
+
+demo: build shop
+	@set -e; cassettes=$$(mktemp -d); trap 'rm -r "$$cassettes"' EXIT; \
+	echo "== Recording against a live shop"; \
+	examples/record.sh bin "$$cassettes"; \
+	echo; echo "== The shop has stopped. Replaying with an empty environment"; \
+	env -i bin/reprise run examples/flows --replay "$$cassettes" --no-history
+
+# Refreshes the committed cassette. It changes only if the shop or a flow has.
+examples: build shop
+	examples/record.sh bin examples/cassettes
+
+bench:
+	go run ./internal/bench

@@ -1,0 +1,6 @@
+run:
+  env: local
+replay:
+  # The shop has state, so one URL has several answers. These rules tell them
+  # apart by their order and by the request's body.
+  match: [sequence, body]

@@ -1,0 +1,50 @@
+// Shop serves the example API on loopback until it gets a signal.
+//
+//	SHOP_ADMIN_PASSWORD=... SHOP_CUSTOMER_PASSWORD=... go run ./examples/shop --port 8080
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"net"
+	"net/http"
+	"os"
+	"os/signal"
+	"strconv"
+	"syscall"
+	"time"
+
+	"github.com/reprise/reprise/examples/shop/api"
+)
+
+func main() {
+	port := flag.Int("port", 8080, "the port to listen on; 0 takes any free one")
+	flag.Parse()
+	if err := serve(*port); err != nil {
+		fmt.Fprintln(os.Stderr, "shop:", err)
+		os.Exit(1)
+	}
+}
+
+func serve(port int) error {
+	passwords := api.Passwords{Admin: os.Getenv("SHOP_ADMIN_PASSWORD"), Customer: os.Getenv("SHOP_CUSTOMER_PASSWORD")}
+	if passwords.Admin == "" || passwords.Customer == "" {
+		return errors.New("set SHOP_ADMIN_PASSWORD and SHOP_CUSTOMER_PASSWORD")
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	listener, err := net.Listen("tcp", net.JoinHostPort("127.0.0.1", strconv.Itoa(port)))
+	if err != nil {
+		return err
+	}
+	fmt.Printf("http://%s\n", listener.Addr())
+
+	server := &http.Server{Handler: api.New(passwords), ReadTimeout: 10 * time.Second}
+	context.AfterFunc(ctx, func() { server.Close() })
+	if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+		return err
+	}
+	return nil
+}
