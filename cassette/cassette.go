@@ -18,7 +18,6 @@ import (
 
 	"github.com/reprise/reprise/internal/content"
 	"github.com/reprise/reprise/internal/exchange"
-	"github.com/reprise/reprise/internal/masktext"
 	"github.com/reprise/reprise/mask"
 )
 
@@ -28,41 +27,19 @@ func callFor(request *http.Request, execution func() *exchange.Execution) (*exch
 	if call := exchange.CallFrom(request.Context()); call != nil {
 		return call, request, nil
 	}
-	var body []byte
+	var sent []byte
 	if request.Body != nil && request.Body != http.NoBody {
-		sent, err := io.ReadAll(request.Body)
-		request.Body.Close()
-		if err != nil {
+		var err error
+		sent, err = io.ReadAll(request.Body)
+		if request.Body.Close(); err != nil {
 			return nil, nil, err
 		}
 		request = request.Clone(request.Context())
 		request.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(sent)), nil }
 		request.Body, _ = request.GetBody()
-		if body, err = decompress(sent, request.Header); err != nil {
-			return nil, nil, err
-		}
 	}
-	method := request.Method
-	if method == "" {
-		method = http.MethodGet
-	}
-	call := &exchange.Call{Execution: execution(), Request: exchange.NewRequest(method, request.URL.String(), request.Header, body)}
-	// A client that sends back a replayed mask may have percent-encoded it.
-	unescape := strings.NewReplacer("%2A%2A%2A", masktext.Bare).Replace
-	call.Request.URL, call.Request.Body = unescape(call.Request.URL), unescape(call.Request.Body)
-	exchange.Learn(call.Execution.Masker, call.Request)
-	return call, request, nil
-}
-
-// maxBodyBytes bounds what a compressed body may grow to, outside a flow.
-const maxBodyBytes = 100 << 20
-
-func decompress(body []byte, header http.Header) ([]byte, error) {
-	encoding := content.Encoding(header)
-	if !content.Decodes(encoding) {
-		return body, nil
-	}
-	return content.Read(bytes.NewReader(body), encoding, int64(len(body)), maxBodyBytes)
+	call, err := exchange.NewCall(execution(), request, sent)
+	return call, request, err
 }
 
 // forkOf returns a masker for the requests that no flow makes.

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/reprise/reprise/internal/exchange"
+	"github.com/reprise/reprise/internal/masktext"
 	"github.com/reprise/reprise/internal/tape"
 )
 
@@ -19,6 +20,7 @@ type library struct {
 	hasKlaus bool
 
 	searchedUnowned []int32 // lines of no flow whose requests have masks found by search
+	maskedURLs      func() []int32
 
 	mu     sync.Mutex
 	byKey  map[string]*keyTable          // by Match.keyRules
@@ -41,6 +43,14 @@ func newLibrary(index *tape.Index) *library {
 		Index: index, byFlow: map[flowRow][]*tape.Group{}, masked: map[string]bool{},
 		byKey: map[string]*keyTable{}, byBody: map[string]map[string][]int32{},
 	}
+	l.maskedURLs = sync.OnceValue(func() (lines []int32) {
+		for i := range index.Entries {
+			if masktext.Has(index.Entries[i].Key) {
+				lines = append(lines, int32(i))
+			}
+		}
+		return lines
+	})
 	for _, group := range index.Groups {
 		key := flowRow{group.Flow, group.Row}
 		l.byFlow[key] = append(l.byFlow[key], group)
@@ -83,8 +93,10 @@ func (l *library) keyTable(m Match) *keyTable {
 	if table == nil {
 		table = &keyTable{first: make(map[string]int32, len(l.Entries)), next: make([]int32, len(l.Entries))}
 		for i := int32(len(l.Entries)) - 1; i >= 0; i-- {
-			key := m.key(l.Entries[i].Key)
-			table.next[i], table.first[key] = table.first[key], i
+			if m.serves(l.Entries[i].Key) {
+				key := m.key(l.Entries[i].Key)
+				table.next[i], table.first[key] = table.first[key], i
+			}
 		}
 		l.byKey[rules] = table
 	}

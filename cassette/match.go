@@ -33,6 +33,9 @@ type Match struct {
 	// IgnoreQuery names query parameters, and IgnoreFields members of a body
 	// at any depth, that matching leaves out.
 	IgnoreQuery, IgnoreFields []string
+
+	anyOrigin bool
+	origin    string
 }
 
 // within returns m as an execution's own settings change it.
@@ -47,16 +50,21 @@ func (m Match) within(e *exchange.Execution) Match {
 		m.IgnoreFields = e.Replay.IgnoreFields
 	}
 	m.Sequence, m.Body = m.Sequence || e.Probe.Sequence, m.Body || e.Probe.Body
+	m.anyOrigin, m.origin = e.AnyOrigin, e.Origin
 	return m
 }
 
 // keyRules identifies the rules that change a key.
 func (m Match) keyRules() string {
-	return strconv.FormatBool(m.SortedQuery) + "\n" + strings.Join(m.IgnoreQuery, "\n")
+	return strconv.FormatBool(m.SortedQuery) + strconv.FormatBool(m.anyOrigin) + m.origin + "\n" + strings.Join(m.IgnoreQuery, "\n")
 }
 
 // key returns a method and URL in the form in which equal means matching.
 func (m Match) key(key string) string {
+	if m.anyOrigin {
+		method, url, _ := strings.Cut(key, " ")
+		key = tape.Key(method, target(url))
+	}
 	if !m.SortedQuery && len(m.IgnoreQuery) == 0 {
 		return key
 	}
@@ -72,6 +80,33 @@ func (m Match) key(key string) string {
 		})
 	}
 	return base + "?" + weburl.FormEncode(pairs)
+}
+
+// target returns the path and query of a URL as a server receives them. The
+// flow that recorded it may have typed what a client encodes, such as a space.
+func target(url string) string {
+	_, path, query := weburl.Split(url)
+	if !strings.HasPrefix(path, "/") {
+		path = "/" + path
+	}
+	if query != "" {
+		path += "?" + query
+	}
+	if wire, err := weburl.Wire("http://host" + path); err == nil {
+		return wire.RequestURI()
+	}
+	return path
+}
+
+// serves reports whether a recorded key is of the one origin that m keeps to, if any.
+func (m Match) serves(key string) bool {
+	if m.origin == "" {
+		return true
+	}
+	_, url, _ := strings.Cut(key, " ")
+	recorded, _, _ := weburl.Split(url)
+	wanted, _, _ := weburl.Split(m.origin)
+	return recorded == wanted
 }
 
 // klausKey returns key as klaus masks it: an env value is a bare mask.

@@ -20,6 +20,7 @@ type MissError struct {
 	Request string   // method and URL asked for
 	Nearest string   // closest recorded request; "" if the cassette is empty
 	Line    int      // of Nearest in File
+	Others  []string // the next closest, if any
 	Differs []string // parts that differ, such as `query page: recorded "2", asked "3"`
 }
 
@@ -45,18 +46,24 @@ const maxDifferences = 5
 func (s *session) miss(call *exchange.Call, q *query) error {
 	asked := tape.Key(q.masked.Method, q.masked.URL)
 	miss := &MissError{File: s.Path, Request: asked}
-	nearest := s.nearest(call.Step, asked)
-	if nearest < 0 {
+	var line *tape.Line
+	for _, i := range s.nearest(call.Step, asked) {
+		near, err := s.Line(i)
+		if err != nil {
+			return err
+		}
+		// The cassette may hold in clear what is a secret now.
+		near.Adopt(s.execution.Masker)
+		near.Scrub(s.execution.Masker)
+		if key := tape.Key(near.Method, near.URL); line == nil {
+			line, miss.Nearest, miss.Line = near, key, int(s.Entries[i].Number)
+		} else {
+			miss.Others = append(miss.Others, key)
+		}
+	}
+	if line == nil {
 		return miss
 	}
-	line, err := s.Line(nearest)
-	if err != nil {
-		return err
-	}
-	// The cassette may hold in clear what is a secret now.
-	line.Adopt(s.execution.Masker)
-	line.Scrub(s.execution.Masker)
-	miss.Nearest, miss.Line = tape.Key(line.Method, line.URL), int(s.Entries[nearest].Number)
 	miss.Differs = s.match.keyDifferences(line, q.masked)
 	if s.match.Body {
 		noun := "body "
@@ -73,13 +80,25 @@ func (s *session) miss(call *exchange.Call, q *query) error {
 	return miss
 }
 
-// nearest returns the line most like a key, or -1: one of the step's own if it
-// has any, else one that differs only in its query or body, else any.
-func (s *session) nearest(step, key string) int32 {
-	best, bestScore := int32(-1), -1
+// nearest returns up to three lines with the keys most like key: the step's own
+// if it has any, and first those that differ only in their query or body.
+func (s *session) nearest(step, key string) []int32 {
+	type near struct {
+		line  int32
+		score int
+	}
+	var best []near
+	if s.match.anyOrigin {
+		key = s.match.key(key)
+	}
 	base, _, _ := strings.Cut(key, "?")
 	consider := func(i int32) {
 		recorded := s.Entries[i].Key
+		if s.match.anyOrigin {
+			method, url := s.Entries[i].Request()
+			_, path, query := weburl.Split(url)
+			recorded = method + " " + path + "?" + query
+		}
 		score := 2 * sharedEnds(recorded, key)
 		if rest, ok := strings.CutPrefix(recorded, base); ok && (rest == "" || rest[0] == '?') {
 			score += 4 * len(key)
@@ -87,20 +106,28 @@ func (s *session) nearest(step, key string) int32 {
 		if len(recorded) == len(key) {
 			score++
 		}
-		if score > bestScore {
-			best, bestScore = i, score
+		at := len(best)
+		for at > 0 && score > best[at-1].score {
+			at--
+		}
+		if at < 3 && !slices.ContainsFunc(best, func(n near) bool { return s.Entries[n.line].Key == s.Entries[i].Key }) {
+			best = slices.Insert(best, at, near{i, score})
+			best = best[:min(len(best), 3)]
 		}
 	}
-	if own := s.own[step]; step != "" && len(own) > 0 {
-		for _, i := range own {
-			consider(i)
+	for _, i := range s.own[step] {
+		consider(i)
+	}
+	if len(best) == 0 {
+		for i := range s.Entries {
+			consider(int32(i))
 		}
-		return best
 	}
-	for i := range s.Entries {
-		consider(int32(i))
+	lines := make([]int32, len(best))
+	for i, n := range best {
+		lines[i] = n.line
 	}
-	return best
+	return lines
 }
 
 // sharedEnds counts the bytes that a and b share at their starts and their ends.
@@ -129,7 +156,9 @@ func (m Match) keyDifferences(line *tape.Line, asked exchange.Request) []string 
 	origin, path, query := weburl.Split(line.URL)
 	askedOrigin, askedPath, askedQuery := weburl.Split(asked.URL)
 	compare("method", line.Method, asked.Method)
-	compare("origin", origin, askedOrigin)
+	if !m.anyOrigin {
+		compare("origin", origin, askedOrigin)
+	}
 	compare("path", path, askedPath)
 	ignored := diff.Options{SkipKey: func(name string) bool { return slices.Contains(m.IgnoreQuery, name) }}
 	for _, change := range diff.Values(formValue(query), formValue(askedQuery), ignored) {

@@ -145,7 +145,7 @@ func record(call *exchange.Call, response *http.Response) (*http.Response, error
 	head := *response
 	head.Header = response.Header.Clone()
 	save := func(body []byte) error {
-		body, err := decompress(body, head.Header)
+		body, err := exchange.Decompress(body, head.Header)
 		if err != nil {
 			return fmt.Errorf("cannot record the response: %w", err)
 		}
@@ -157,7 +157,7 @@ func record(call *exchange.Call, response *http.Response) (*http.Response, error
 		return response, nil
 	}
 	defer response.Body.Close()
-	body, err := content.Read(response.Body, "", response.ContentLength, maxBodyBytes)
+	body, err := content.Read(response.Body, "", response.ContentLength, exchange.MaxBodyBytes)
 	if err == nil {
 		err = save(body)
 	}
@@ -256,7 +256,7 @@ func (r recording) cueMissing(call *exchange.Call) error {
 	if call.Reused {
 		return exchange.ErrRedraw
 	}
-	if call.Blind || call.Execution == r.plain && r.holdsReplayedMask(call.Request) {
+	if call.Blind || call.Execution.Flow == "" && r.holdsReplayedMask(call.Request) {
 		masked := exchange.Seal(call.Execution.Masker, call.Request, nil, nil).Request
 		return &exchange.Error{Code: exchange.CodeBlind, Message: tape.Key(masked.Method, masked.URL) + " was not sent: it holds a mask in place of a secret"}
 	}

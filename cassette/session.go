@@ -7,7 +7,6 @@ import (
 	"sync"
 
 	"github.com/reprise/reprise/internal/exchange"
-	"github.com/reprise/reprise/internal/masktext"
 	"github.com/reprise/reprise/internal/tape"
 )
 
@@ -129,7 +128,10 @@ func (s *session) answer(call *exchange.Call) (*tape.Line, error) {
 	if i < 0 {
 		return nil, s.miss(call, q)
 	}
-	s.used[i] = true
+	call.Line = int(s.Entries[i].Number)
+	if s.match.Sequence {
+		s.used[i] = true
+	}
 	if used := s.execution.Probe.Used; used != nil {
 		used(int(s.Entries[i].Number))
 		// A step's first line also keeps the values that it needs, even where another line answers.
@@ -184,15 +186,17 @@ func (s *session) nextInSequence(step string, q *query) (int32, error) {
 			if err != nil {
 				return -1, err
 			}
-			waiting = &queue{lines: lines}
-			s.queues[tier.name] = waiting
-		}
-		if len(waiting.lines) > 0 {
-			for waiting.next < len(waiting.lines)-1 && s.used[waiting.lines[waiting.next]] {
-				waiting.next++
+			if len(lines) == 0 {
+				continue
 			}
-			return waiting.lines[waiting.next], nil
+			if waiting = (&queue{lines: lines}); len(lines) > 1 {
+				s.queues[tier.name] = waiting
+			}
 		}
+		for waiting.next < len(waiting.lines)-1 && s.used[waiting.lines[waiting.next]] {
+			waiting.next++
+		}
+		return waiting.lines[waiting.next], nil
 	}
 	return -1, nil
 }
@@ -230,43 +234,4 @@ func (s *session) outdated(i int32) bool {
 		s.newest[group] = s.library.newest(group)[0]
 	}
 	return i < s.newest[group]
-}
-
-// owned returns the step's own lines that match q.
-func (s *session) owned(step string, q *query) ([]int32, error) {
-	return s.fitting(s.own[step], q, "")
-}
-
-// unowned returns the lines of no flow that match q only loosely. As no step
-// vouches for them, a mask stands for no more than one piece of the URL.
-func (s *session) unowned(q *query) ([]int32, error) {
-	return s.fitting(s.searchedUnowned, q, "/?&#")
-}
-
-// fitting returns the candidates that match q, where a mask that was found by
-// search may stand for the request's own text.
-func (s *session) fitting(candidates []int32, q *query, barred string) ([]int32, error) {
-	var lines []int32
-	for _, i := range candidates {
-		e := &s.Entries[i]
-		key := s.match.key(e.Key)
-		same := slices.Contains(q.keys[:q.plain], key)
-		if same && !s.match.Body {
-			lines = append(lines, i)
-			continue
-		}
-		if !same && (!e.Searched || !masktext.Has(key)) {
-			continue
-		}
-		line, err := s.Line(i)
-		if err != nil {
-			return nil, err
-		}
-		keyFits := same || slices.ContainsFunc(q.keys, func(asked string) bool { return fits(key, line.Searched, asked, barred) })
-		bodyFits := !s.match.Body || slices.ContainsFunc(q.bodies, func(body any) bool { return len(s.match.bodyChanges(line, body)) == 0 })
-		if keyFits && bodyFits {
-			lines = append(lines, i)
-		}
-	}
-	return lines, nil
 }

@@ -57,7 +57,13 @@ type Execution struct {
 	Masker *mask.Masker
 	Replay model.Replay // the flow's own settings
 	Probe  Probe
-	State  any // the tape's own
+
+	// AnyOrigin matches on method, path and query alone, as a server that stands
+	// in for others must. Origin, if not empty, leaves out the lines of other origins.
+	AnyOrigin bool
+	Origin    string
+
+	State any // the tape's own
 }
 
 // A Probe varies one replay, to learn why it fails or which lines it needs.
@@ -110,6 +116,7 @@ type Call struct {
 
 	Cued     bool
 	Recorded *Answer
+	Line     int               // of Recorded in its cassette
 	Save     func(Notes) error // call it after Seal
 
 	sealed Sealed
