@@ -1,6 +1,7 @@
 package mask_test
 
 import (
+	"encoding/base64"
 	"net/http"
 	"strings"
 	"testing"
@@ -99,6 +100,18 @@ func TestDetectInText(t *testing.T) {
 		{`$.token: got "a", want "b"`},
 		{`step "get token": "status" is 401`},
 
+		// Ordinary names in telling company
+		{`{"sha1":"0123456789abcdef", "token_last_eight":"89abcdef"}`, `{"sha1":"***token***", "token_last_eight":"***token_last_eight***"}`},
+		{`[{"sha1":"0123456789abcdef","size":1},{"sha1":"0123456789abcdef"}]`},
+		{"/cb?code=0123456789abcdef&state=x", "/cb?code=***authorization_code***&state=x"},
+		{"grant_type=authorization_code&code=0123456789abcdef", "grant_type=authorization_code&code=***authorization_code***"},
+		{"/?code=US&state=CA /?code=0123456789abcdef /?state=CA"},
+
+		// Text in base64
+		{`{"content":"` + inBase64("A=1\nDB_PASSWORD=hunter2222\nB=2\n") + `","echo":"hunter2222"}`, `{"content":"QT0xCkRCX1BBU1NXT1JEP***DB_PASSWORD***KQj0yCg==","echo":"***DB_PASSWORD***"}`},
+		{`["` + inBase64(pem) + `"]`, `["***private_key***"]`},
+		{`["` + inBase64("A=1\nDB_PASSWORD=short\n") + `","` + inBase64("nothing secret in here") + `"]`},
+
 		// Shapes
 		{"a " + jwt + ".", "a ***jwt***."},
 		{"x\n" + pem + "\ny", "x\n***private_key***\ny"},
@@ -136,5 +149,21 @@ func TestDetectInHeader(t *testing.T) {
 		msg := mask.Message{Header: http.Header{tc[0]: {tc[1]}}}
 		mask.New(mask.Rules{}).Mask(&msg)
 		equal(t, msg.Header[tc[0]][0], tc[2])
+	}
+}
+
+func inBase64(text string) string { return base64.StdEncoding.EncodeToString([]byte(text)) }
+
+func TestBodySentToSecretStore(t *testing.T) {
+	const body = `{"data":"abc","key":"n","meta":{"value":"v"}}`
+	for url, want := range map[string]string{
+		"https://h/actions/secrets/NPM?a=/b": `{"data":"***secret***","key":"n","meta":{"value":"v"}}`,
+		"https://h/secrets/NPM/labels":       body,
+		"https://h/secrets/":                 body,
+		"https://h/variables/N?to=/secrets/": body,
+	} {
+		msg := mask.Message{URL: url, Body: body}
+		mask.New(mask.Rules{}).Mask(&msg)
+		equal(t, msg.Body, want)
 	}
 }

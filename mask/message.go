@@ -72,7 +72,7 @@ func detectIn(rules *detect.Rules, msg *Message) detected {
 		}
 	}
 	slices.SortStableFunc(d.headers, func(a, b detectedHeader) int { return compareNames(a.name, b.name) })
-	d.body = rules.Body(msg.Body, d.contentType, spots)
+	d.body = rules.Body(msg.Body, d.contentType, msg.URL, spots)
 	return d
 }
 
@@ -166,7 +166,7 @@ func longHits(hits []hunt.Hit) []hunt.Hit {
 // Text detects and masks the secrets in any text, such as a message, a URL or a
 // JSON document, which stays valid.
 func (m *Masker) Text(text string) string {
-	findings := m.rules.Body(text, "", nil)
+	findings := m.rules.Body(text, "", "", nil)
 	m.learn(findings)
 	m.number(findings)
 	return m.replace(text, findings, false)

@@ -61,9 +61,9 @@ func (r *Rules) Header(name, value string, spots []Spot) []Finding {
 	return s.finish(value)
 }
 
-// Body returns the credentials in any text. contentType may be "".
-func (r *Rules) Body(text, contentType string, spots []Spot) []Finding {
-	s := scan{Rules: r, spots: spots}
+// Body returns the credentials in any text. contentType, and the url it is sent to, may be "".
+func (r *Rules) Body(text, contentType, url string, spots []Spot) []Finding {
+	s := scan{Rules: r, spots: spots, storesSecret: text != "" && namesSecret(url)}
 	syntax := inProse
 	if strings.Contains(contentType, "x-www-form-urlencoded") {
 		syntax = inForm
@@ -91,6 +91,8 @@ type scan struct {
 	found  []Finding
 	depth  int
 	source bool // the text is a line of a source file
+
+	storesSecret bool // the text is sent to a secret's own URL
 }
 
 func (s *scan) finish(text string) []Finding {

@@ -27,7 +27,11 @@ func (s *scan) json(doc string, at int) {
 	w := walk{scan: s, doc: doc, at: at}
 	first := len(s.found)
 	w.advance()
-	w.value(label{})
+	var root label
+	if s.storesSecret && s.depth == 0 && doc[w.start] == '{' {
+		root.name, root.role = "secret", credential
+	}
+	w.value(root)
 	w.prefixSince(first, "$")
 }
 
@@ -65,6 +69,11 @@ func (w *walk) value(l label) {
 }
 
 func (w *walk) string(l label, raw string) {
+	if l.role == ordinary {
+		before := len(w.found)
+		w.base64(raw, w.at+w.start+1)
+		w.prefixSince(before, " ")
+	}
 	if l.role == ordinary && w.isPlain(raw) {
 		w.keys(raw, w.at+w.start+1)
 		return
@@ -97,8 +106,9 @@ func (w *walk) object(parent label) {
 		l := label{key, key, w.documentRole(key)}
 		if l.role == ordinary {
 			isValue := key == "value" || key == "Value"
+			isKey := key == "key" && parent.member != "" // at the top of a request, it is the secret's name
 			switch {
-			case (parent.role == credential || parent.role == listed) && (isValue || key == "key" || key == "data"):
+			case (parent.role == credential || parent.role == listed) && (isValue || isKey || key == "data"):
 				l.name, l.role = parent.name, parent.role
 			case isValue && named != "":
 				l.name, l.role = named, w.documentRole(named)
@@ -106,6 +116,9 @@ func (w *walk) object(parent label) {
 		}
 		if w.advance() == '"' && (key == "name" || key == "Name" || key == "key" || key == "Key") {
 			named = w.doc[w.start+1 : w.end-1]
+		}
+		if key == "sha1" && l.role == ordinary && w.isGiteaToken() {
+			l.name, l.role = "token", credential
 		}
 		w.value(l)
 		switch {

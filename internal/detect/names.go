@@ -42,7 +42,8 @@ var endings = sync.OnceValue(func() *[256][]ending {
 		apikey apikeys accesskey accesskeyid secretkey secretkeybase privatekey privatekeyid privkey signingkey
 		encryptionkey masterkey adminkey authkey licensekey subscriptionkey accountkey sessionkey sharedkey
 		appkey applicationkey functionskey clientkeydata sessionid sessid mnemonic codeverifier clientassertion
-		samlresponse recoverycode recoverycodes backupcode backupcodes otpcode mfacode authcode authorizationcode`)
+		samlresponse recoverycode recoverycodes backupcode backupcodes otpcode mfacode authcode authorizationcode
+		tokenlasteight`)
 	add(credential, true, `pass pwd otp totp pin jwt auth authentication bearer csrf xsrf cvv cvc`)
 	add(ordinary, false, `pagetoken pagingtoken paginationtoken nexttoken prevtoken previoustoken forwardtoken
 		backwardtoken continuationtoken continuetoken cursortoken synctoken skiptoken deltatoken resumetoken

@@ -108,10 +108,13 @@ func (s *scan) assignment(text string, at, i int, syntax syntax) int {
 	var end int
 	switch {
 	case before == '&' || before == '?' || before == '#':
-		if role == ordinary && len(s.spots) == 0 && !encodedValue(text, i+1, syntax) {
+		if role == ordinary && name != "code" && len(s.spots) == 0 && !encodedValue(text, i+1, syntax) {
 			return i
 		}
 		end = until(text, i+1, string(syntax))
+		if role == ordinary && name == "code" && isGrant(text, i+1, end) {
+			name, role = "authorization_code", credential
+		}
 		if syntax == inForm {
 			place = "form "
 		}
