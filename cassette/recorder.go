@@ -228,7 +228,7 @@ func (r recording) Cue(call *exchange.Call) error {
 		return err
 	}
 	call.Save = func(notes exchange.Notes) error {
-		r.warnOfBody(call.Sealed())
+		r.warnOfBody(call)
 		return r.writer.add(call, notes)
 	}
 	if r.old != nil {
@@ -241,24 +241,27 @@ func (r recording) Cue(call *exchange.Call) error {
 }
 
 func (r recording) cueMissing(call *exchange.Call) error {
-	err := replaying{r.old}.Cue(call)
+	line, err := replaying{r.old}.find(call)
 	if _, missed := errors.AsType[*MissError](err); err != nil && !missed {
 		return err
 	}
 	if err == nil {
 		call.Save = func(exchange.Notes) error { return nil }
 		if !call.Fresh {
+			play(line, call)
 			r.noteReplayed(call.Recorded)
 			return nil
 		}
 	}
-	call.Recorded = nil
 	if call.Reused {
 		return exchange.ErrRedraw
 	}
-	if call.Blind || call.Execution.Flow == "" && r.holdsReplayedMask(call.Request) {
+	if call.Blind == "" && call.Execution.Flow == "" {
+		call.Blind = call.Request.FindMask(func(name string) bool { _, replayed := r.replayedMasks.Load(name); return replayed })
+	}
+	if call.Blind != "" {
 		masked := exchange.Seal(call.Execution.Masker, call.Request, nil, nil).Request
-		return &exchange.Error{Code: exchange.CodeBlind, Message: tape.Key(masked.Method, masked.URL) + " was not sent: it holds a mask in place of a secret"}
+		return &exchange.Error{Code: exchange.CodeBlind, Message: tape.Key(masked.Method, masked.URL) + " was not sent: it holds a mask in place of a secret (" + call.Blind + ")"}
 	}
 	return nil
 }
@@ -287,30 +290,24 @@ func (r *Recorder) noteReplayed(answer *exchange.Answer) {
 	})
 }
 
-// holdsReplayedMask reports whether such a caller is sending one back.
-func (r *Recorder) holdsReplayedMask(request exchange.Request) (holds bool) {
-	request.EachText(func(text string) {
-		for _, span := range masktext.Find(text) {
-			_, replayed := r.replayedMasks.Load(span.Name)
-			holds = holds || replayed
-		}
-	})
-	return holds
-}
-
 const largeBody = 1 << 20
 
-func (r *Recorder) warnOfBody(s exchange.Sealed) {
+func (r *Recorder) warnOfBody(call *exchange.Call) {
+	s := call.Sealed()
 	a, about := s.Answer, ""
 	switch size := max(len(a.Text), len(a.Binary)); {
 	case a.Omitted:
 		about = "is binary and holds a secret, so it was left out of the cassette"
 	case content.IsArchive(a.Binary):
-		about = "is an archive, which was stored without being searched for secrets"
+		about = "is an archive, which was stored without being searched for secrets; look into it before you commit"
 	case size > largeBody:
 		about = fmt.Sprintf("was stored although it is large (%.1f MiB)", float64(size)/largeBody)
 	default:
 		return
 	}
-	warn(r.Warn, "the body of "+tape.Key(s.Request.Method, s.Request.URL)+" "+about)
+	message := "the body of " + tape.Key(s.Request.Method, s.Request.URL) + " " + about
+	if flow := call.Execution.Flow; flow != "" {
+		message = fmt.Sprintf("%s: step %q: %s", flow, call.Step, message)
+	}
+	warn(r.Warn, message)
 }

@@ -102,23 +102,31 @@ func (r replaying) Cue(call *exchange.Call) error {
 	if call.Recorded != nil {
 		return nil
 	}
+	line, err := r.find(call)
+	if err == nil {
+		play(line, call)
+	}
+	return err
+}
+
+func (r replaying) find(call *exchange.Call) (*tape.Line, error) {
 	if err := refuseStream(call, r.Streams); err != nil {
-		return err
+		return nil, err
 	}
 	if err := r.open(); err != nil {
-		return err
+		return nil, err
 	}
 	if call.Execution.State == nil { // the runner saw only a wrapper around this transport
 		r.Begin(call.Execution)
 	}
-	line, err := call.Execution.State.(*session).answer(call)
-	if err != nil {
-		return err
-	}
-	line.Adopt(call.Execution.Masker)
+	return call.Execution.State.(*session).answer(call)
+}
+
+// play makes line the answer to call.
+func play(line *tape.Line, call *exchange.Call) {
 	call.Recorded = line.Answer()
 	call.Recorded.FixLength(line.Method)
-	return nil
+	exchange.Adopt(call.Execution.Masker, line.Asked(), call.Recorded)
 }
 
 func (replaying) End(*exchange.Execution, bool) {}

@@ -67,16 +67,21 @@ func (x *execution) attempt(ctx context.Context, s *scope, step *model.Step, cal
 	for {
 		own := *s
 		a := &attempt{scope: &own, step: step, calls: calls, started: time.Now()}
-		x.reused = false
+		x.reused, x.moreDraws = false, false
 		a.err = locate(a.run(ctx), step.At)
 		x.forgetDraws()
-		if !errors.Is(a.err, exchange.ErrRedraw) {
+		redraw := errors.Is(a.err, exchange.ErrRedraw)
+		switch missed := redraw || a.err != nil && a.fault().code == exchange.CodeMiss; {
+		case missed && x.reused && x.moreDraws:
+			// Those values belong to an older line of this step; a later one may match.
+		case redraw:
+			x.redrawing = true
+		default:
 			if x.DryRun {
 				a.leavePlaceholders()
 			}
 			return a
 		}
-		x.redrawing = true
 	}
 }
 

@@ -16,6 +16,7 @@ import (
 	"github.com/reprise/reprise/internal/content"
 	"github.com/reprise/reprise/internal/exchange"
 	"github.com/reprise/reprise/internal/guard"
+	"github.com/reprise/reprise/internal/masktext"
 	"github.com/reprise/reprise/internal/weburl"
 	"github.com/reprise/reprise/mask"
 )
@@ -29,8 +30,13 @@ func (a *attempt) newCall(out *outgoing, kind string) (*exchange.Call, error) {
 	a.concealDraws()
 	out.call = &exchange.Call{
 		Execution: a.ticket, Step: a.owner, Kind: kind, Again: *a.calls > 0,
-		Fresh: a.step.Fresh || a.frame.fresh || out.fresh, Reused: a.reused && !a.redrawing && a.redirects == nil, Blind: out.blind || blindCookie,
+		Fresh: a.step.Fresh || a.frame.fresh || out.fresh, Reused: a.reused && !a.redrawing && a.redirects == nil,
 		Request: out.shown.describe(), OtherURL: out.shown.otherURL,
+	}
+	if (out.blind || blindCookie) && !a.sealed() {
+		sent := out.real.describe()
+		sent.Header = out.sentHeader
+		out.call.Blind = cmp.Or(sent.FindMask(func(name string) bool { return a.veil.Hides(masktext.Of(name)) }), "a value that is computed from one")
 	}
 	if env := a.job.Environment; env != nil && !a.AllowProtected {
 		return out.call, env.Protection.Check(out.real.method, out.real.header)

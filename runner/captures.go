@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/reprise/reprise/internal/assert"
+	"github.com/reprise/reprise/internal/exchange"
 	"github.com/reprise/reprise/internal/jsonv"
 	"github.com/reprise/reprise/internal/masktext"
 	"github.com/reprise/reprise/internal/model"
@@ -26,6 +27,8 @@ func (a *attempt) learnCaptures() []mask.Spot {
 		if !c.Secret && !a.secrets[c.Name] {
 			continue
 		}
+		// A credential that the answer names itself keeps that name, whatever captures it.
+		exchange.LearnAnswer(a.masker, a.reply.real.Answer)
 		var captured any
 		field := ""
 		switch c.Select.Kind {

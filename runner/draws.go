@@ -52,7 +52,9 @@ func (s *scope) draw(kind, fresh string) string {
 		if recorded := s.memory.Draws[key]; len(recorded) > 0 {
 			drawn = recorded[s.drawn[key]%len(recorded)]
 			s.drawn = with(s.drawn, key, s.drawn[key]+1)
-			s.reused = s.reused || s.requesting == s.owner
+			if s.requesting == s.owner {
+				s.reused, s.moreDraws = true, s.drawn[key] < len(recorded)
+			}
 		}
 	}
 	if s.requesting == s.owner {

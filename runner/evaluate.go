@@ -139,13 +139,18 @@ func (e *evaluation) hiddenOperand(shown, lenient bool) string {
 }
 
 // derive returns the value of an expression that computes with a secret. Its
-// mask is named after the expression and its masked operands, so a replay
-// arrives at the same mask without computing anything.
+// mask is named after what a replay knows too, which so arrives at the same mask
+// without computing anything.
 func (e *evaluation) derive() (value, error) {
 	e.unrecorded = true
 	facts := []string{e.expr.Source()}
 	for _, op := range e.expr.Operands(e.side(true)) {
-		if !op.Computed && e.veil.Hides(op.Value) {
+		switch {
+		case op.Computed:
+		case e.veil.HidesWithin(op.Value) && !strings.HasPrefix(op.Text, "env."):
+			// Its masks may yet change, as more is learnt; where it is used does not.
+			facts = append(facts, fmt.Sprint(e.result.Name, e.result.Row, e.owner))
+		default:
 			facts = append(facts, jsonv.Text(op.Value))
 		}
 	}

@@ -30,7 +30,10 @@ type execution struct {
 
 	requesting string // the step that is making an attempt
 	reused     bool   // the attempt has taken recorded values
+	moreDraws  bool   // and the step has recorded further ones
 	redrawing  bool   // it must not, because it is going live
+
+	changedVars map[string]string // the recorded values of variables that are given anew
 
 	jar    jar
 	tokens map[string]token
@@ -92,6 +95,9 @@ func (r *run) execute(ctx context.Context, job Job, order int) *FlowResult {
 	top := &frame{flow: job.Flow.Model, http: job.Flow.Model.HTTP}
 	x.prepare(top)
 	status := x.runFrame(ctx, top)
+	if wentWrong(status) || !x.sealed() {
+		x.warnOfChangedVars()
+	}
 	if r.tape != nil {
 		r.tape.End(x.ticket, status == Passed && ctx.Err() == nil)
 	}

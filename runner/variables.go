@@ -108,7 +108,9 @@ func (s *scope) given(name string) (v value, found bool, err error) {
 		}
 		v = plain(cell)
 	case fromFlag:
-		v, keep = s.flagValue(text), true
+		if v, keep = s.flagValue(text), true; wasStored && v.shown != stored && !wasMasked {
+			s.changedVars = with(s.changedVars, name, stored)
+		}
 	case wasStored:
 		v, keep = s.recorded(stored), true
 	default:
@@ -134,6 +136,13 @@ func (j Job) cell(name string) (any, bool) {
 	}
 	cell, ok := j.Row.Values[name]
 	return cell, ok && cell != nil
+}
+
+// warnOfChangedVars names the likely cause of a miss: a value, such as $RANDOM, that is new each time.
+func (x *execution) warnOfChangedVars() {
+	for _, name := range sortedKeys(x.changedVars) {
+		x.warn(fmt.Sprintf("the variable %s was %q when recorded, and is given another value now; leave it out to use the recorded one", name, x.changedVars[name]))
+	}
 }
 
 // flagValue masks a value that a cassette is going to keep.

@@ -3,11 +3,13 @@ package app
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/reprise/reprise/internal/exchange"
 	"github.com/reprise/reprise/internal/guard"
+	"github.com/reprise/reprise/internal/masktext"
 	"github.com/reprise/reprise/internal/printable"
 	"github.com/reprise/reprise/runner"
 )
@@ -35,10 +37,49 @@ func (s *session) recordCommand(job runner.Job, flags ...string) string {
 	if job.Row != nil {
 		words = append(words, "--data", job.Row.File)
 	}
+	for _, path := range s.RunOptions.Dotenv {
+		words = append(words, "--dotenv", path)
+	}
 	if s.Streams {
 		words = append(words, "--streams")
 	}
-	return command(words...)
+	if s.AllowProtected {
+		words = append(words, "--allow-protected")
+	}
+	return command(append(words, s.variableFlags(job)...)...)
+}
+
+// variableFlags gives a job the variables that it was given or recorded with, without showing a secret.
+func (s *session) variableFlags(job runner.Job) (words []string) {
+	vars, secrets := map[string]string{}, slices.Clone(s.RunOptions.Secrets)
+	if s.replayer != nil {
+		owner := exchange.Owner{Flow: s.namer.Name(job.Flow.File)}
+		if job.Row != nil {
+			owner.Row = job.Row.Number
+		}
+		maps.Copy(vars, s.replayer.Tape().Begin(&exchange.Execution{Owner: owner}).Vars)
+	}
+	for name, value := range s.RunOptions.Vars {
+		if !masktext.Has(vars[name]) {
+			vars[name] = value
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(vars)) {
+		value := s.masker.Excerpt(name + "=" + vars[name])
+		if masktext.Has(value) || slices.Contains(secrets, name) {
+			value, secrets = name+"=...", append(secrets, name)
+		}
+		inEnvironment := job.Environment != nil && job.Environment.Values[name].Template != nil
+		inRow := job.Row != nil && job.Row.Values[name] != nil
+		if !strings.HasPrefix(name, "env.") && !inRow && (!inEnvironment || !strings.HasSuffix(value, "=...")) {
+			words = append(words, "--var", value)
+		}
+	}
+	slices.Sort(secrets)
+	for _, name := range slices.Compact(secrets) {
+		words = append(words, "--secret", name)
+	}
+	return words
 }
 
 // addHints says what would mend each step of f that did not pass.
@@ -73,13 +114,13 @@ func (s *session) errorHint(job runner.Job, code string) string {
 	case exchange.CodeMiss:
 		name := s.namer.Name(job.Flow.File)
 		if slices.ContainsFunc(s.owners, func(o exchange.Owner) bool { return o.Flow == name }) {
-			return "record it: " + s.recordCommand(job, "--refresh") + " (or --missing, to send only what is not recorded)"
+			return "record it: " + s.recordCommand(job, "--refresh") + "\nor with --missing in place of --refresh, to send only what is not recorded"
 		}
 		return "record it: " + s.recordCommand(job)
 	case exchange.CodeAbsent:
 		return "record it: " + s.recordCommand(job)
 	case exchange.CodeUnreadable:
-		return "mend the file, or remove it and record again: " + s.recordCommand(job)
+		return "or remove the file, and record again: " + s.recordCommand(job)
 	case exchange.CodeStream:
 		return "pass --streams, or set replay.streams: true"
 	case exchange.CodeBlind:
@@ -90,6 +131,8 @@ func (s *session) errorHint(job runner.Job, code string) string {
 		return "if you mean it, add the host to guard.allowedHosts in " + s.display(s.config.File)
 	case "unresolved":
 		return "capture it in an earlier step, or give it with --var, an environment or the flow's vars"
+	case "unresolved.env":
+		return "export it, or give it with --dotenv FILE"
 	case guard.CodeTimeout:
 		return "allow more time with timeoutMs"
 	}

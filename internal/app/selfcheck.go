@@ -98,35 +98,48 @@ func (s *session) selfCheck(ctx context.Context, live *runner.Result) {
 		return
 	}
 
-	const most = 5
-	var lines []string
-	differing := 0
-	for i, f := range replayed.Flows {
-		was, now := firstDifference(recorded[i], f)
-		if was == nil {
+	s.warnOfMismatches(ctx, r, jobs, recorded, replayed.Flows)
+}
+
+func (s *session) warnOfMismatches(ctx context.Context, r *runner.Runner, jobs []runner.Job, live, replayed []*runner.FlowResult) {
+	const most = 10
+	type advice struct{ cause, cure string }
+	var order []advice
+	steps, differing := map[advice][]string{}, 0
+	for i, f := range replayed {
+		was, now := firstDifference(live[i], f)
+		// A step that got no answer has left no line, and has been reported already.
+		if was == nil || was.Error != nil && was.Response == nil {
 			continue
 		}
 		if differing++; differing > most {
 			continue
 		}
-		lines = append(lines, "", fmt.Sprintf("  %s: step %q: %s live, %s on replay", f.File, was.Name, was.Status, now.Status))
-		cause, cure := maskCause(was, now)
+		var a advice
+		a.cause, a.cure = otherCause(was, now)
 		if found := diagnose(ctx, r, jobs[i], func(again *runner.FlowResult) bool {
-			step, _ := firstDifference(recorded[i], again)
+			step, _ := firstDifference(live[i], again)
 			return step == nil
 		}); found != nil {
-			cause, cure = found.cause(), s.cure(jobs[i], *found)
+			a = advice{found.cause(), s.cure(jobs[i], *found)}
 		}
-		lines = append(lines, "    cause: "+cause, "    cure:  "+cure)
+		if steps[a] == nil {
+			order = append(order, a)
+		}
+		steps[a] = append(steps[a], fmt.Sprintf("  %s: step %q: %s live, %s on replay", f.File, was.Name, was.Status, now.Status))
 	}
 	if differing == 0 || ctx.Err() != nil {
 		return
 	}
+	rule := strings.Repeat("!", 72)
+	lines := []string{"", rule, "WARNING: this recording will not replay as it ran."}
+	for _, a := range order {
+		lines = slices.Concat(lines, []string{""}, steps[a], []string{"    cause: " + a.cause, "    cure:  " + a.cure})
+	}
 	if differing > most {
 		lines = append(lines, "", fmt.Sprintf("  and %d more flows; to see them: %s", differing-most, command("run", "--replay", s.Record)))
 	}
-	rule := strings.Repeat("!", 72)
-	for _, line := range slices.Concat([]string{"", rule, "WARNING: this recording will not replay as it ran."}, lines, []string{rule}) {
+	for _, line := range append(lines, rule) {
 		s.tell(line)
 	}
 }
@@ -150,24 +163,28 @@ func firstDifference(live, replayed *runner.FlowResult) (was, now *runner.StepRe
 	return nil, nil
 }
 
-// maskCause explains a difference that no match rule mends.
-func maskCause(was, now *runner.StepResult) (cause, cure string) {
+// otherCause explains a difference that no match rule mends.
+func otherCause(was, now *runner.StepResult) (cause, cure string) {
 	const keep = "if the value is no secret, list its name under mask.keep in the config, and record again"
+	if e := now.Error; e != nil {
+		switch cause, _, _ = strings.Cut(e.Message, "; "); e.Code {
+		case "unresolved.env":
+			return cause + ", and it is too short to stand as a mask", "set it on replay too; or store it, by listing it in mask.keep, and record again"
+		case "masked":
+			return cause, keep
+		}
+		return strings.Join(append([]string{cause}, e.Details...), "; "), "if a mask is what differs: " + keep
+	}
 	for _, check := range now.Checks {
-		if check.Verdict == runner.NotChecked && check.Kind == "duration" && was.Status == runner.Failed {
+		failedLive := slices.ContainsFunc(was.Checks, func(c runner.Check) bool { return c.Verdict == runner.Broken && c.At.String() == check.At.String() })
+		switch {
+		case check.Verdict == runner.NotChecked && failedLive && check.Kind == "duration":
 			return "a replay measures no time", "check durations in a live run"
-		}
-		if cause == "" && check.Verdict != runner.Held {
-			cause = check.Message
+		case check.Verdict == runner.NotChecked && failedLive:
+			return "a mask hides the value that failed the check at " + check.At.String(), "mend that failure; or, " + keep
+		case check.Verdict == runner.Broken:
+			return "among masks, " + check.Message, keep
 		}
 	}
-	switch {
-	case now.Error != nil && now.Error.Code == "unresolved.env":
-		return now.Error.Message + ", and it is too short to stand as a mask", "set it on replay too; or store it, by listing it in mask.keep, and record again"
-	case now.Error != nil:
-		cause, _, _ = strings.Cut(now.Error.Message, "; ")
-	case was.Error != nil:
-		return "the live request got no answer, and another line stands in for it", "record again, with --refresh"
-	}
-	return strings.TrimSuffix("a mask hides what the step needs: "+cause, ": "), keep
+	return "replay has other values than this run: a variable that was recorded earlier, or a mask", "record again with --refresh; or, " + keep
 }

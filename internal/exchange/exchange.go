@@ -103,10 +103,10 @@ type Call struct {
 	Execution *Execution
 	Step      string
 	Kind      string
-	Again     bool // the step has made a call before: this is a retry or a further hop
-	Fresh     bool // go live even if recorded, where going live is allowed
-	Reused    bool // it was built from recorded values, and can be built afresh
-	Blind     bool // it holds a mask in place of a secret, and so must not go live
+	Again     bool   // the step has made a call before: this is a retry or a further hop
+	Fresh     bool   // go live even if recorded, where going live is allowed
+	Reused    bool   // it was built from recorded values, and can be built afresh
+	Blind     string // where it holds a mask in place of a secret, and so must not go live; else ""
 
 	// Request is the request as replay will make it: templates have put masks
 	// in it, but it has not been searched. OtherURL is another spelling of its

@@ -3,6 +3,7 @@ package exchange
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"maps"
 	"net/http"
 	"slices"
 	"strconv"
@@ -46,6 +47,26 @@ func Learn(masker *mask.Masker, r Request) {
 	for _, m := range requestMessages(r) {
 		masker.Learn(m)
 	}
+}
+
+// LearnAnswer does the same for an answer.
+func LearnAnswer(masker *mask.Masker, a *Answer) {
+	for _, m := range answerMessages(a, nil) {
+		masker.Learn(m)
+	}
+}
+
+// Adopt tells masker of the masks in a recorded exchange, so that it gives no other secret their names.
+func Adopt(masker *mask.Masker, r Request, a *Answer) {
+	adopt := func(text string) {
+		for _, span := range masktext.Find(text) {
+			if !slices.Contains(a.Lookalikes, span.Name) {
+				masker.Adopt(text[span.Start:span.End])
+			}
+		}
+	}
+	r.EachText(adopt)
+	a.EachText(adopt)
 }
 
 // Messages lists the texts of a request and its answer as the masker takes them.
@@ -229,6 +250,25 @@ func (r Request) EachText(visit func(string)) {
 		visit(p.Value)
 		visit(p.Filename)
 	}
+}
+
+// FindMask returns the first mask of the request that counts and where it is, or "".
+func (r Request) FindMask(counts func(name string) bool) (found string) {
+	search := func(place string, part Request) {
+		part.EachText(func(text string) {
+			for _, span := range masktext.Find(text) {
+				if found == "" && counts(span.Name) {
+					found = text[span.Start:span.End] + " in its " + place
+				}
+			}
+		})
+	}
+	search("URL", Request{URL: r.URL})
+	for _, name := range slices.Sorted(maps.Keys(r.Header)) {
+		search(name+" header", Request{Header: http.Header{name: r.Header[name]}})
+	}
+	search("body", Request{Body: r.Body, Parts: r.Parts})
+	return found
 }
 
 // EachText calls visit with every text of the answer.

@@ -62,7 +62,7 @@ func readHead(line []byte) (h head, err error) {
 	})
 	switch {
 	case !whole && isMergeMarker(line):
-		return h, errors.New("it is a merge conflict marker; resolve the conflict, or record again")
+		return h, errors.New("it is a merge conflict marker; resolve the conflict")
 	case !whole && bytes.IndexByte(line, 0) >= 0:
 		return h, errors.New("it is not UTF-8 text; save the file as UTF-8")
 	case !whole && bytes.HasPrefix(line, []byte("version https://git-lfs")):

@@ -6,7 +6,6 @@ import (
 
 	"github.com/reprise/reprise/internal/exchange"
 	"github.com/reprise/reprise/internal/jsonv"
-	"github.com/reprise/reprise/internal/masktext"
 	"github.com/reprise/reprise/mask"
 )
 
@@ -47,17 +46,7 @@ func (l *Line) maskNotes(masker *mask.Masker) {
 }
 
 // Adopt tells masker of the masks in the line, so that it gives no other secret their names.
-func (l *Line) Adopt(masker *mask.Masker) {
-	adopt := func(text string) {
-		for _, span := range masktext.Find(text) {
-			if !slices.Contains(l.Lookalikes, span.Name) {
-				masker.Adopt(text[span.Start:span.End])
-			}
-		}
-	}
-	l.Asked().EachText(adopt)
-	l.Answer().EachText(adopt)
-}
+func (l *Line) Adopt(masker *mask.Masker) { exchange.Adopt(masker, l.Asked(), l.Answer()) }
 
 // Texts returns the line's texts as the masker takes them, by the name of their place.
 func (l *Line) Texts() map[string][]*mask.Message {
