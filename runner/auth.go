@@ -4,11 +4,14 @@ import (
 	"cmp"
 	"context"
 	"encoding/base64"
+	"errors"
 	"fmt"
 	"net/http"
 	"strconv"
 	"strings"
 	"time"
+
+	"golang.org/x/net/http/httpguts"
 
 	"github.com/reprise/reprise/internal/exchange"
 	"github.com/reprise/reprise/internal/jsonv"
@@ -35,9 +38,13 @@ func (a *attempt) authorize(ctx context.Context, out *outgoing) error {
 	if out.real.header["Authorization"] != nil {
 		return &fault{code: codeAuth, message: "the step has both auth and an Authorization header; remove one, or set auth: none", at: a.step.At}
 	}
+	written := *a.scope
+	if a.step.Request.Auth == nil && a.frame.flow.HTTP.Auth == nil {
+		written.frame = a.frame.withCallers()
+	}
 	fields := map[string]value{}
 	for _, field := range auth.Fields {
-		v, err := a.render(func(resolve template.Resolver) (any, error) { return field.Value.String(resolve) })
+		v, err := written.render(func(resolve template.Resolver) (any, error) { return field.Value.String(resolve) })
 		if err != nil {
 			return locate(err, field.Value.At)
 		}
@@ -55,11 +62,17 @@ func (a *attempt) authorize(ctx context.Context, out *outgoing) error {
 		if header.blind {
 			header.real = header.shown
 		}
+		if _, isMask := masktext.Is(jsonv.Text(password.shown)); isMask && password.masked {
+			out.login = jsonv.Text(user.shown) + ":" + jsonv.Text(password.shown)
+		}
 	default:
 		var err error
 		if header, err = a.accessToken(ctx, auth, fields); err != nil {
 			return locate(err, auth.At)
 		}
+	}
+	if !httpguts.ValidHeaderFieldValue(jsonv.Text(header.real)) {
+		return &fault{code: codeAuth, message: "the token holds a line break or another control character", at: auth.At}
 	}
 	out.setHeader("Authorization", header)
 	return nil
@@ -108,7 +121,7 @@ func (a *attempt) fetchToken(ctx context.Context, out *outgoing) (token, error) 
 	defer cancel()
 	out.fresh = a.redrawing
 	r, err := a.send(ctx, out, "", a.readBody)
-	if f, _ := locate(err, out.at).(*fault); f != nil && f.code == codeNotSent { //nolint:errorlint // locate returns a bare fault
+	if f, ok := errors.AsType[*fault](err); ok && f.code == codeNotSent {
 		return token{header: plain("Bearer {{access_token}}")}, nil
 	}
 	if err != nil {

@@ -3,6 +3,7 @@ package runner
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -133,9 +134,7 @@ func (x *execution) runRound(ctx context.Context, s *scope, step *model.Step) (S
 			break
 		}
 	}
-	for name, captured := range a.captures {
-		s.frame.captures[name] = captured
-	}
+	maps.Copy(s.frame.captures, a.captures)
 	if step.Retry == nil {
 		attempts = 0
 	}
@@ -158,18 +157,15 @@ func (x *execution) pause(ctx context.Context, a *attempt, interval time.Duratio
 
 func (x *execution) call(ctx context.Context, s *scope, step *model.Step) Status {
 	inner := &frame{
-		flow: step.Call.Flow, prefix: s.owner + " > ", inputs: map[string]value{},
+		flow: step.Call.Flow, caller: s.frame, prefix: s.owner + " > ", inputs: map[string]value{},
 		http: step.Call.Flow.HTTP.Over(s.frame.http), fresh: s.frame.fresh || step.Fresh,
 	}
-	with := *s
-	with.owner += "(with)"
-	if err := with.define(step.Call.With, inner.inputs); err != nil {
+	inputs := *s
+	inputs.owner += "(with)"
+	if err := inputs.define(step.Call.With, inner.inputs); err != nil {
 		return x.refuse(s.owner, err)
 	}
 	status := x.runFrame(ctx, inner)
-	for name, captured := range inner.captures {
-		s.frame.captures[name] = captured
-	}
+	maps.Copy(s.frame.captures, inner.captures)
 	return status
 }
-

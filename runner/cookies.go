@@ -17,7 +17,7 @@ type jar []cookie
 
 type cookie struct {
 	host, path, name, value string
-	secure, quoted          bool
+	secure                  bool
 	expires                 time.Time // zero if it does not
 }
 
@@ -33,12 +33,16 @@ func place(url string) (host, path string, secure bool) {
 
 func (j *jar) store(url string, answer *exchange.Answer, replayed bool) {
 	for _, line := range answer.Header["Set-Cookie"] {
-		set, err := http.ParseSetCookie(line)
-		if err != nil {
+		// net/http reads only the attributes: it refuses names and values, such as
+		// JSON, that browsers take.
+		pair, attributes, _ := strings.Cut(line, ";")
+		name, text, named := strings.Cut(pair, "=")
+		set, err := http.ParseSetCookie("a=b;" + attributes)
+		if name = strings.TrimSpace(name); err != nil || !named || name == "" {
 			continue
 		}
 		host, path, _ := place(url)
-		c := cookie{host: host, path: set.Path, name: set.Name, value: set.Value, secure: set.Secure, quoted: set.Quoted, expires: set.Expires}
+		c := cookie{host: host, path: set.Path, name: name, value: strings.TrimSpace(text), secure: set.Secure, expires: set.Expires}
 		if !strings.HasPrefix(c.path, "/") {
 			c.path = path[:max(strings.LastIndex(path, "/"), 0)]
 		}
@@ -79,12 +83,16 @@ func (j jar) find(url, name string) (string, bool) {
 	host, _, _ := place(url)
 	newest := slices.Clone(j)
 	slices.Reverse(newest)
-	for _, c := range append(j.matching(url), newest...) {
-		if c.name == name && c.host == host {
-			return c.value, true
-		}
+	candidates := slices.DeleteFunc(append(j.matching(url), newest...), func(c cookie) bool { return c.name != name })
+	i := slices.IndexFunc(candidates, func(c cookie) bool { return c.host == host })
+	if i < 0 {
+		// On replay, one host may be spelt out in one URL and masked in another.
+		i = slices.IndexFunc(candidates, func(c cookie) bool { return masktext.Has(host) || masktext.Has(c.host) })
 	}
-	return "", false
+	if i < 0 {
+		return "", false
+	}
+	return strings.Trim(candidates[i].value, `"`), true
 }
 
 // withCookies returns a request's headers with the jar's cookies after its own,
@@ -95,9 +103,6 @@ func (a *attempt) withCookies(m message) (header http.Header, blind bool) {
 	}
 	pairs := slices.Clone(m.header["Cookie"])
 	for _, c := range a.jar.matching(m.url) {
-		if c.quoted {
-			c.value = `"` + c.value + `"`
-		}
 		pairs = append(pairs, c.name+"="+c.value)
 		blind = blind || a.memory != nil && masktext.Has(c.value)
 	}

@@ -4,45 +4,125 @@ import (
 	"cmp"
 	"net/http"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
 	"github.com/reprise/reprise/internal/exchange"
 	"github.com/reprise/reprise/internal/masktext"
 	"github.com/reprise/reprise/internal/printable"
+	"github.com/reprise/reprise/internal/weburl"
 )
 
-// curl returns a POSIX shell command that sends a request again.
-func curl(r exchange.Request) string {
-	words := []string{"curl", "--globoff"}
-	add := func(flag, text string) { words = append(words, flag, shellWord(text)) }
-	if r.Method == http.MethodHead {
-		words = append(words, "--head")
-	} else if r.Method != http.MethodGet || r.Body != "" || r.Parts != nil {
-		add("-X", r.Method)
+// A curlCommand is a shell command that sends a step's first request again. It
+// follows no redirect, since curl would take any header to another origin.
+type curlCommand struct {
+	exchange.Request
+	encodedQuery, encodedBody bool              // the values in it were form-encoded
+	login                     string            // for Basic auth, as user:password
+	paths                     map[string]string // of the files, by part
+
+	words []string
+}
+
+func curl(r exchange.Request) string { return (&curlCommand{Request: r}).String() }
+
+// curl returns the command for the attempt's request, which sent describes.
+func (a *attempt) curl(sent exchange.Request, reveal bool) string {
+	out, written := a.request, a.step.Request
+	c := curlCommand{Request: sent, encodedQuery: len(written.Query) > 0, encodedBody: written.Form != nil, paths: map[string]string{}}
+	hide := func(text string) string { return text }
+	cookies := http.Header{"Cookie": out.sentHeader["Cookie"]}
+	if !reveal {
+		hide, c.login = a.masker.Hunt, a.masker.Hunt(out.login)
+		cookies = exchange.Seal(a.masker, exchange.Request{Header: cookies}, nil, nil).Request.Header
 	}
-	add("--url", strings.ReplaceAll(r.URL, " ", "%20"))
-	for _, name := range sortedKeys(r.Header) {
-		for _, text := range r.Header[name] {
-			if name != "Content-Type" || !exchange.IsMultipart(text) {
-				add("-H", name+": "+text)
+	if !slices.Equal(out.sentHeader["Cookie"], out.real.header["Cookie"]) && out.sentHeader != nil {
+		c.Header = sent.Header.Clone()
+		c.Header["Cookie"] = cookies["Cookie"]
+	}
+	for part, file := range out.files {
+		c.paths[part] = hide(file.path)
+	}
+	return c.String()
+}
+
+func (c *curlCommand) String() string {
+	c.words = []string{"curl", "--globoff"}
+	if c.Method == http.MethodHead {
+		c.words = append(c.words, "--head")
+	} else if c.Method != http.MethodGet || c.Body != "" || c.Parts != nil {
+		c.add("-X", c.Method)
+	}
+	c.addURL()
+	c.addHeaders()
+	c.addBody()
+	return strings.Join(c.words, " ")
+}
+
+func (c *curlCommand) add(flag, text string) { c.words = append(c.words, flag, shellWord(text)) }
+
+func (c *curlCommand) addURL() {
+	url, _, _ := strings.Cut(c.URL, "#")
+	if base, query, _ := strings.Cut(url, "?"); c.encodedQuery && masktext.Has(query) {
+		c.add("--url", base)
+		c.addPairs("--url-query", query)
+		return
+	}
+	c.add("--url", weburl.Escape(url))
+}
+
+// addPairs leaves it to curl to encode the values, as some come from the shell.
+func (c *curlCommand) addPairs(flag, encoded string) {
+	for _, pair := range weburl.ParseQuery(encoded) {
+		c.add(flag, weburl.FormEncode([]weburl.Pair{{Name: pair.Name}})+pair.Value)
+	}
+}
+
+func (c *curlCommand) addHeaders() {
+	for _, name := range sortedKeys(c.Header) {
+		for _, text := range c.Header[name] {
+			switch {
+			case name == "Content-Type" && exchange.IsMultipart(text) && c.Parts != nil && c.Parts[0].Name != "":
+				// curl picks its own boundary.
+			case name == "Authorization" && c.login != "":
+				c.add("--user", c.login)
+			case text == "":
+				c.add("-H", name+";")
+			default:
+				c.add("-H", name+": "+text)
 			}
 		}
 	}
-	if r.Body != "" {
-		add("--data-raw", printable.Cut(r.Body, maxBodyShown))
+	if c.Header["Content-Type"] == nil && (c.Body != "" || c.Parts != nil) {
+		c.add("-H", "Content-Type:") // or curl would call it a form
 	}
-	for _, p := range r.Parts {
+}
+
+func (c *curlCommand) addBody() {
+	switch {
+	case len(c.Body) > maxBodyShown:
+		c.words = append(c.words, "--data-binary", `"@${BODY_FILE:?the body is too long to print}"`)
+	case c.encodedBody && masktext.Has(c.Body):
+		c.addPairs("--data-urlencode", c.Body)
+	case c.Body != "":
+		c.add("--data-raw", c.Body)
+	}
+	quote := func(text string) string { return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(text) + `"` }
+	for _, p := range c.Parts {
+		path := cmp.Or(c.paths[p.Name], p.Filename)
+		if path == "-" {
+			path = "./-" // not the standard input
+		}
 		switch {
 		case p.Name == "":
-			add("--data-binary", "@./"+p.Filename)
+			c.add("--data-binary", "@"+path)
 		case p.IsFile():
-			add("-F", p.Name+`=@"./`+strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(p.Filename)+`";type=`+p.ContentType)
+			c.add("-F", p.Name+"=@"+quote(path)+";filename="+quote(p.Filename)+";type="+p.ContentType)
 		default:
-			add("--form-string", p.Name+"="+p.Value)
+			c.add("--form-string", p.Name+"="+p.Value)
 		}
 	}
-	return strings.Join(words, " ")
 }
 
 var shellName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^env\.[A-Za-z_]\w*$`) })

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"time"
 
 	"github.com/reprise/reprise/internal/exchange"
@@ -42,6 +43,7 @@ type execution struct {
 // A frame is one flow within an execution: the job's own, or one that it calls.
 type frame struct {
 	flow     *model.Flow
+	caller   *frame // nil for the job's own
 	prefix   string // of its steps' names
 	http     model.HTTP
 	fresh    bool
@@ -49,6 +51,22 @@ type frame struct {
 	vars     map[string]value
 	captures map[string]value
 	statuses jsonv.Object // as expressions see them, under "steps"
+}
+
+// withCallers returns f with its callers' variables behind its own, for a
+// setting that it inherits from one of them.
+func (f *frame) withCallers() *frame {
+	if f.caller == nil {
+		return f
+	}
+	outer, merged := f.caller.withCallers(), *f
+	merged.vars, merged.inputs = map[string]value{}, map[string]value{}
+	maps.Copy(merged.vars, outer.vars)
+	maps.Copy(merged.vars, f.vars)
+	maps.Copy(merged.inputs, outer.inputs)
+	maps.Copy(merged.inputs, outer.captures)
+	maps.Copy(merged.inputs, f.inputs)
+	return &merged
 }
 
 const reasonInterrupted = "the run was interrupted"

@@ -34,6 +34,9 @@ func (a *attempt) http(ctx context.Context) (*reply, error) {
 		return nil, err
 	}
 	a.request = out
+	if origin, _, _ := weburl.Split(out.real.url); strings.HasPrefix(origin, "ws:") || strings.HasPrefix(origin, "wss:") {
+		return nil, &fault{code: codeInvalid, message: "a request cannot go to a WebSocket URL; use a ws step", at: out.at}
+	}
 	if err := a.authorize(ctx, out); err != nil {
 		return nil, err
 	}
@@ -46,7 +49,7 @@ func (a *attempt) http(ctx context.Context) (*reply, error) {
 	if a.step.Stream != nil {
 		kind = exchange.KindSSE
 		read = func(response *http.Response) (*exchange.Answer, error) {
-			if a.follows(response.StatusCode, response.Header) {
+			if a.follows(response.StatusCode, response.Header) || response.StatusCode == http.StatusSwitchingProtocols {
 				return a.readBody(response)
 			}
 			timer.Stop() // it covers only the wait for the headers
@@ -76,11 +79,12 @@ func (a *attempt) maxResponseBytes() int64 {
 }
 
 func (a *attempt) readBody(response *http.Response) (*exchange.Answer, error) {
-	size := response.ContentLength
-	if response.Body == http.NoBody {
-		size = 0 // an answer to HEAD states a length that it does not have
+	// An answer to HEAD states a length that it does not have, and what follows
+	// an upgrade is the bare connection, which no timeout would end.
+	if response.Body == http.NoBody || response.StatusCode == http.StatusSwitchingProtocols {
+		return exchange.NewAnswer(response, nil), nil
 	}
-	body, err := content.Read(response.Body, content.Encoding(response.Header), size, a.maxResponseBytes())
+	body, err := content.Read(response.Body, content.Encoding(response.Header), response.ContentLength, a.maxResponseBytes())
 	return exchange.NewAnswer(response, body), err
 }
 
@@ -101,13 +105,14 @@ func (a *attempt) redirect(from *outgoing, r *reply) (*outgoing, error) {
 	origin, _, _ := weburl.Split(from.real.url)
 	target, _, _ := weburl.Split(next.real.url)
 	blindTarget := a.memory != nil && a.veil.Hides(next.real.url)
+	_, invalid := weburl.Wire(next.real.url)
 	switch limit := setting(a.frame.http.MaxRedirects, defaultMaxRedirects); {
 	case len(a.redirects) >= limit:
 		return nil, refuse(codeRedirects, fmt.Sprintf("http.maxRedirects is %d", limit))
 	case weburl.HasUserInfo(location):
 		return nil, refuse(guard.CodeRedirect, "it names a user or a password")
-	case !strings.HasPrefix(target, "http://") && !strings.HasPrefix(target, "https://") && !blindTarget:
-		return nil, refuse(guard.CodeRedirect, "it is not an http or https URL")
+	case !blindTarget && (invalid != nil || !strings.HasPrefix(target, "http")):
+		return nil, refuse(guard.CodeRedirect, "it is not a valid http or https URL")
 	}
 
 	status, method := r.real.Status, from.real.method
@@ -147,4 +152,17 @@ func forwarded(header http.Header, crosses, dropsBody bool) http.Header {
 		}
 	}
 	return kept
+}
+
+// awaitsHost reports whether, in a dry run, a capture's placeholder decides where a URL leads.
+func awaitsHost(url string) bool {
+	before, _, found := strings.Cut(url, "{{")
+	if origin, _, _ := weburl.Split(url); origin != "" {
+		return strings.Contains(origin, "{{")
+	}
+	_, authority, absolute := strings.Cut(before, "://")
+	if !absolute {
+		authority = before
+	}
+	return found && !strings.ContainsAny(authority, "/?#")
 }

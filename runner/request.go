@@ -38,6 +38,9 @@ type outgoing struct {
 	fresh       bool // go live even if recorded, where that is allowed
 	at          flow.Location
 
+	files map[string]sentFile // by the name of their part; a whole body has none
+	login string              // Basic auth's user:password, if a mask is all of the password
+
 	// These are set once it is sent.
 	call       *exchange.Call
 	sentHeader http.Header // with the jar's cookies
@@ -62,7 +65,7 @@ type builder struct {
 	*attempt
 	resolve  template.Resolver
 	boundary string
-	files    map[*model.Text][]byte // read for the real side, and used again for the shown
+	files    map[string]sentFile // read for the real side, and used again for the shown
 	err      error
 }
 
@@ -71,6 +74,7 @@ func (a *attempt) outgoing(at flow.Location, build func(*builder) message) (*out
 	r := &renderer{scope: a.scope}
 	b := &builder{attempt: a, resolve: r.realSide}
 	out := &outgoing{real: build(b), at: at}
+	out.files = b.files
 	if out.shown, out.blind = out.real, r.blind; r.masked && b.err == nil {
 		b.resolve = r.shownSide
 		out.shown = build(b)
@@ -143,7 +147,7 @@ func (b *builder) request(r *model.Request) message {
 		m.body = b.multipart(r.Multipart)
 		m.header.Set("Content-Type", "multipart/form-data; boundary="+b.boundary)
 	case r.BodyFile != nil:
-		m.file, m.body = b.file(r.BodyFile)
+		m.file, m.body = b.file("", r.BodyFile)
 	}
 	if b.step.Stream != nil {
 		setDefault("Accept", "text/event-stream")
@@ -151,9 +155,9 @@ func (b *builder) request(r *model.Request) message {
 	return m
 }
 
-func (b *builder) file(path *model.Text) (name string, data []byte) {
+func (b *builder) file(part string, path *model.Text) (name string, data []byte) {
 	name = b.text(*path)
-	data, read := b.files[path]
+	file, read := b.files[part]
 	switch {
 	case read || b.err != nil:
 	case b.memory != nil && b.veil.Hides(name):
@@ -161,13 +165,10 @@ func (b *builder) file(path *model.Text) (name string, data []byte) {
 	case b.DryRun && strings.Contains(name, "{{"):
 	default:
 		var err error
-		data, err = b.readFile(name, b.frame.flow.File)
-		if b.err = locate(err, path.At); b.files == nil {
-			b.files = map[*model.Text][]byte{}
-		}
-		b.files[path] = data
+		file, err = b.readFile(name, b.frame.flow.File)
+		b.files, b.err = with(b.files, part, file), locate(err, path.At)
 	}
-	return filepath.Base(name), data
+	return filepath.Base(name), file.data
 }
 
 func (b *builder) multipart(parts []model.Part) []byte {
@@ -185,7 +186,7 @@ func (b *builder) multipart(parts []model.Part) []byte {
 			data = []byte(b.text(*part.Value))
 		} else {
 			var filename string
-			if filename, data = b.file(part.File); part.Filename != nil {
+			if filename, data = b.file(part.Name, part.File); part.Filename != nil {
 				filename = b.text(*part.Filename)
 			}
 			contentType := "application/octet-stream"

@@ -3,7 +3,6 @@ package runner
 import (
 	"context"
 	"errors"
-	"io"
 	"net/http"
 	"strings"
 	"time"
@@ -31,10 +30,10 @@ func (a *attempt) readEvents(ctx context.Context, cancel context.CancelCauseFunc
 	if !stream.Is(framing) && (response.StatusCode/100 != 2 || response.ContentLength >= 0) {
 		framing = "" // an ordinary JSON answer, such as an error, is no stream of lines
 	}
-	limited := &io.LimitedReader{R: body, N: a.maxResponseBytes() + 1}
-	answer.Events, err = stream.Read(limited, framing, limits.MaxItems)
-	switch {
-	case limited.N == 0 && len(answer.Events) < limits.MaxItems:
+	// Unlike io.LimitReader it ends with an error, so that a line cut short is no event.
+	answer.Events, err = stream.Read(http.MaxBytesReader(nil, body, a.maxResponseBytes()), framing, limits.MaxItems)
+	switch _, tooLarge := errors.AsType[*http.MaxBytesError](err); {
+	case tooLarge:
 		return nil, &content.TooLargeError{Limit: a.maxResponseBytes()}
 	case err != nil && !errors.Is(context.Cause(ctx), errEnough):
 		return nil, err

@@ -76,10 +76,14 @@ func (a *attempt) converse(request *http.Request, frames []string) ([]string, er
 	conn, response, err := websocket.Dial(ctx, target.String(), &websocket.DialOptions{ //nolint:bodyclose // Dial closes it
 		HTTPClient: client, HTTPHeader: request.Header, Host: request.Host, Subprotocols: subprotocols(request.Header),
 	})
-	if err != nil && response != nil {
-		return nil, &fault{code: guard.CodeOther, message: fmt.Sprintf("the server answered the WebSocket handshake with status %d, and did not upgrade", response.StatusCode)}
-	} else if err != nil {
+	switch {
+	case err == nil:
+	case response == nil:
 		return nil, err
+	case response.StatusCode == http.StatusSwitchingProtocols:
+		return nil, &fault{code: guard.CodeOther, message: "the server's side of the WebSocket handshake is not valid"}
+	default:
+		return nil, &fault{code: guard.CodeOther, message: fmt.Sprintf("the server answered the WebSocket handshake with status %d, and did not upgrade", response.StatusCode)}
 	}
 	defer func() { go conn.CloseNow() }() //nolint:errcheck // it may wait for a goodbye that is under way
 

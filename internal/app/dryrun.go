@@ -2,9 +2,13 @@ package app
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
+	"net/url"
+	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -81,15 +85,25 @@ func plan(step *runner.StepResult) plannedStep {
 		}
 	}
 	if r := step.Request; r != nil {
-		planned.Request = &plannedRequest{Method: r.Method, URL: r.URL, Headers: map[string]string{}, order: r.Headers, curl: r.Curl}
+		planned.Request = &plannedRequest{Method: r.Method, URL: withPlaceholders(r.URL), Headers: map[string]string{}, order: r.Headers, curl: r.Curl}
 		for _, h := range r.Headers {
 			planned.Request.Headers[h.Name] = h.Value
 		}
 		if r.Body != nil {
-			planned.Request.Body = r.Body.Text
+			planned.Request.Body = withPlaceholders(r.Body.Text)
 		}
 	}
 	return planned
+}
+
+var encodedPlaceholder = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`%7B%7B[^&#]+?%7D%7D`) })
+
+// withPlaceholders undoes the encoding of what stands for a capture in a URL or a form.
+func withPlaceholders(text string) string {
+	return encodedPlaceholder().ReplaceAllStringFunc(text, func(encoded string) string {
+		decoded, _ := url.QueryUnescape(encoded)
+		return cmp.Or(decoded, encoded)
+	})
 }
 
 func (s *session) writePlan(text *bytes.Buffer, f plannedFlow) {

@@ -41,18 +41,17 @@ const (
 
 // Check returns an *[Error] if p forbids a request. A WebSocket's method is "WS".
 func (p Protection) Check(method string, header http.Header) error {
-	const cure = "; pass --allow-protected to send it anyway"
 	switch {
 	case p == Open:
 		return nil
 	case p != ReadOnly:
-		return &Error{CodeProtected, "the environment is protected" + cure}
+		return &Error{CodeProtected, "the environment is protected"}
 	case !slices.Contains([]string{http.MethodGet, http.MethodHead, http.MethodOptions}, method):
-		return &Error{CodeReadOnly, "the environment is read-only, which allows only GET, HEAD and OPTIONS" + cure}
+		return &Error{CodeReadOnly, "the environment is read-only, which allows only GET, HEAD and OPTIONS"}
 	}
 	for _, name := range []string{"X-HTTP-Method-Override", "X-HTTP-Method", "X-Method-Override"} {
 		if len(values(header, name)) > 0 {
-			return &Error{CodeMethodOverride, "the environment is read-only, and " + name + " could change the method" + cure}
+			return &Error{CodeMethodOverride, "the environment is read-only, and " + name + " could change the method"}
 		}
 	}
 	return nil

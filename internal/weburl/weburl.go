@@ -83,6 +83,16 @@ func Wire(stepURL string) (*url.URL, error) {
 	return wire, nil
 }
 
+// Escape encodes the characters of text that [Wire] would not send as they are,
+// for another client to send. Text has no fragment.
+func Escape(text string) string {
+	path, query, hasQuery := strings.Cut(clean(text), "?")
+	if path = escape(path, pathSet); hasQuery {
+		return path + "?" + escape(query, querySet)
+	}
+	return path
+}
+
 // Resolve returns the normalised target of a redirect from base, without a
 // fragment and without the user info of base. A location that cannot be
 // resolved, or has another scheme, loses only its fragment.

@@ -171,3 +171,14 @@ func BenchmarkWire(b *testing.B) {
 		}
 	}
 }
+
+func TestEscape(t *testing.T) {
+	for text, want := range map[string]string{
+		"http://h/a b/é|%2F?q='x y'&r=[1]": "http://h/a%20b/%C3%A9|%2F?q=%27x%20y%27&r=[1]",
+		" ***env.URL***/a\n":               "***env.URL***/a",
+	} {
+		if got := weburl.Escape(text); got != want {
+			t.Errorf("Escape(%q) = %q, want %q", text, got, want)
+		}
+	}
+}
