@@ -40,6 +40,8 @@ func LoadEnvironment(path string) (*Environment, error) {
 			env.Protection = decodeProtection(entry)
 		case strings.HasPrefix(key, "$") && yamlfile.Near(key, []string{protectedKey}) != "":
 			entry.ReportKey("unknown key "+yamlfile.Quote(key), `did you mean "$protected"?`)
+		case entry.Kind() == yamlfile.Object:
+			entry.ReportType("text", "an environment is flat: give each value a name of its own, or put JSON in quotes")
 		default:
 			env.Values[key], graph.nodes[key] = decodeEnvironmentValue(entry), entry
 		}

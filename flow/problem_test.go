@@ -14,7 +14,7 @@ func TestProblems(t *testing.T) {
 	tests := []struct{ flow, want string }{
 		{"", `1:1 «» the file is empty (a flow needs a name and steps)`},
 		{"name: f", `1:1 «name» the file lacks the key "steps"`},
-		{"name: f\nsteps: []", `2:8 «[» a flow needs at least one step`},
+		{"name: f\nsteps: []", `2:8 «[]» a flow needs at least one step`},
 		{"name: f\nstep: []", `2:1 «step» unknown key "step" (did you mean "steps"?)`},
 		{"name: f\nsteps:\n-\n", `3:2 «» an item of "steps" must be a map, but it is empty...`},
 		{oneStep(get) + "$schema: a", `5:1 «$schema» unknown key "$schema" (name the schema in a comment...`},
@@ -36,11 +36,11 @@ func TestProblems(t *testing.T) {
 		{oneStep("request: {url: u}"), `4:3 «request» "request" lacks the key "method"`},
 		{oneStep(`request: {method: "{{m}}", url: u}`), `4:21 «"{{m}}"» "{{m}}" is not an HTTP method...`},
 		{oneStep("ws: {url: 'HTTP://h'}"), `4:13 «'HTTP://h'» a WebSocket URL starts with ws:// or wss://...`},
-		{oneStep("ws: {url: u, send: [[1]]}"), `4:23 «[» an item of "send" must be text or a map, not a list...`},
+		{oneStep("ws: {url: u, send: [[1]]}"), `4:23 «[1]» an item of "send" must be text or a map, not a list...`},
 		{request("body: {{user}}"), `4:40 «{{user}}» YAML reads an unquoted {{...}} as a map (quote it: "{{user}}")`},
 		{request(`body: {a: ["é {{ 1 + * 2 }}"]}`), `4:55 «*» ...`},
 		{request("headers: {a b: c}"), `4:44 «a b» "a b" is not a valid header name (use letters, digits and hyphens)`},
-		{request("query: {a: [1]}"), `4:45 «[» "a" must be text, not a list (put it in quotes)`},
+		{request("query: {a: [1]}"), `4:45 «[1]» "a" must be text, not a list (put it in quotes)`},
 		{request("body: 1, form: {}"), `4:43 «form» "form" cannot be used with "body"...`},
 		{request("graphql: {query: q, variables: 1}"), `4:65 «1» "variables" must be a map, not a number`},
 		{request("multipart: {a: {filename: b}}"), `4:46 «a» "a" lacks the key "file"`},
@@ -49,8 +49,8 @@ func TestProblems(t *testing.T) {
 		{assert("snapshot: true"), `5:12 «snapshot» snapshot assertions are not supported...`},
 		{assert("status: '200'"), `5:20 «'200'» a status is a number, or a class from 1xx to 5xx...`},
 		{assert("status: [200, 20]"), `5:26 «20» an item of "status" must be a whole number from 100 to 999`},
-		{assert("status: []"), `5:20 «[» the list of statuses is empty`},
-		{assert("body: [{equals: 1}]"), `5:19 «{» an item of "body" needs one of path, xpath, css`},
+		{assert("status: []"), `5:20 «[]» the list of statuses is empty`},
+		{assert("body: [{equals: 1}]"), `5:19 «{equals: 1}» an item of "body" needs one of path, xpath, css`},
 		{assert("body: [{path: '$[', exists: true}]"), `5:29 «'» invalid JSONPath: ...`},
 		{assert("body: [{xpath: '//[', exists: true}]"), `5:27 «'//['» invalid XPath: ...`},
 		{assert("body: [{css: 'a[', exists: true}]"), `5:25 «'a['» invalid CSS selector: ...`},
@@ -59,9 +59,9 @@ func TestProblems(t *testing.T) {
 		{assert("body: [{path: a, gt: '1'}]"), `5:33 «'1'» "gt" must be a number, not text (remove the quotes)`},
 		{assert("body: [{path: a, length: {}}]"), `5:29 «length» "length" needs one of min, max`},
 		{assert("body: [{path: a, type: strng}]"), `5:35 «strng» "type" must be one of string, number, integer, boolean, null, array, object (did you mean "string"?)`},
-		{assert("body: [{path: a, oneOf: []}]"), `5:36 «[» "oneOf" is empty, so it can never pass`},
-		{assert("bodyText: {regex: '('}"), `5:30 «'('» invalid regex: ...`},
-		{assert("bodySchema: {type: 1}"), `5:24 «{» invalid JSON Schema: ...`},
+		{assert("body: [{path: a, oneOf: []}]"), `5:36 «[]» "oneOf" is empty, so it can never pass`},
+		{assert("bodyText: {regex: '('}"), `5:30 «'('» invalid regex: missing closing )`},
+		{assert("bodySchema: {type: 1}"), `5:24 «{type: 1}» invalid JSON Schema: #/type matches...`},
 		{assert("bodySchema: '{{a}}.json'"), `5:24 «'{{a}}.json'» the name of a schema file cannot be a template...`},
 		{assert("duration: {}"), `5:12 «duration» "duration" lacks the key "maxMs"`},
 
@@ -107,8 +107,8 @@ name: ""
 func TestWarnings(t *testing.T) {
 	f := mustLoad(t, oneStep("use: a.yaml", "assert: {body: [{path: a, contains: }], eventCount: {}}"), "a.yaml", oneStep(get)+"vars: {a: 1}")
 	want := `4:8 «a.yaml» the vars, http and replay of a file that is used are ignored (set them in this flow, or write "call")
-5:19 «{» this assertion has no matcher, so it checks nothing (add one of exists, equals, contains, regex, gt, gte, lt, lte, length, type, oneOf)
-5:55 «{» this assertion has no matcher, so it checks nothing (add one of equals, min, max)`
+5:19 «{path: a, contains: }» this assertion has no matcher, so it checks nothing (add one of exists, equals, contains, regex, gt, gte, lt, lte, length, type, oneOf)
+5:55 «{}» this assertion has no matcher, so it checks nothing (add one of equals, min, max)`
 	if got := describe(f.Warnings); got != want {
 		t.Errorf("\n got %s\nwant %s", got, want)
 	}

@@ -3,6 +3,7 @@ package flow
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/reprise/reprise/internal/jsonpath"
 	"github.com/reprise/reprise/internal/markup"
@@ -69,8 +70,17 @@ func reportQuery(n *yamlfile.Node, language string, err error) {
 	if fault, ok := errors.AsType[*jsonpath.Error](err); ok {
 		n.ReportAt(n.PartAt(fault.Offset, 1), "invalid "+language+": "+fault.Message, fault.Hint)
 	} else if err != nil {
-		n.Report("invalid "+language+": "+err.Error(), "")
+		n.Report(invalid(language, err), "")
 	}
+}
+
+// invalid words a compiler's error, which may itself begin by calling the text invalid.
+func invalid(language string, err error) string {
+	reason := err.Error()
+	for _, opening := range []string{"invalid regular expression: ", "invalid schema: "} {
+		reason = strings.TrimPrefix(reason, opening)
+	}
+	return "invalid " + language + ": " + reason
 }
 
 func (d *decoder) capture(n *yamlfile.Node) *model.Capture {

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"bytes"
 	"encoding/json"
 	"io"
 	"slices"
@@ -8,6 +9,7 @@ import (
 	"time"
 
 	"github.com/reprise/reprise/internal/jsonv"
+	"github.com/reprise/reprise/internal/printable"
 	"github.com/reprise/reprise/runner"
 )
 
@@ -137,9 +139,14 @@ func JSON(w io.Writer, result *runner.Result, opts JSONOptions) error {
 		}
 		run.Flows[i] = jsonFlow{f.Name, f.File, f.Status(), milliseconds(f.Duration), steps, f.Row}
 	}
-	encoder := json.NewEncoder(w)
+	var encoded bytes.Buffer
+	encoder := json.NewEncoder(&encoded)
 	encoder.SetEscapeHTML(false)
-	return encoder.Encode(run)
+	if err := encoder.Encode(run); err != nil {
+		return err
+	}
+	_, err := w.Write(printable.JSON(encoded.Bytes()))
+	return err
 }
 
 func newJSONStep(step *runner.StepResult) jsonStep {

@@ -1,7 +1,9 @@
 package report
 
 import (
+	"cmp"
 	"io"
+	"slices"
 
 	"github.com/reprise/reprise/internal/printable"
 	"github.com/reprise/reprise/runner"
@@ -69,7 +71,9 @@ func (p *page) hint(indent, hint string) {
 
 // explanation draws why a step did not pass, and what would mend it.
 func (p *page) explanation(indent string, step *runner.StepResult) {
-	for _, f := range faults(step) {
+	list := faults(step)
+	inReadingOrder(list)
+	for _, f := range list {
 		f.message = `step "` + step.Name + `": ` + f.message
 		p.fault(indent, f)
 	}
@@ -77,6 +81,14 @@ func (p *page) explanation(indent string, step *runner.StepResult) {
 		p.line(plain, indent, "  response: ", body)
 	}
 	p.hint(indent, step.Hint)
+}
+
+// inReadingOrder sorts the faults of a step as its file has them. Those of a
+// step that spans files keep the order in which they were found.
+func inReadingOrder(list []fault) {
+	if !slices.ContainsFunc(list, func(f fault) bool { return f.at.Line == 0 || f.at.File != list[0].at.File }) {
+		slices.SortStableFunc(list, func(a, b fault) int { return cmp.Or(a.at.Line-b.at.Line, a.at.Column-b.at.Column) })
+	}
 }
 
 func (p *page) writeTo(w io.Writer) error {

@@ -8,6 +8,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/reprise/reprise/internal/app"
+	"github.com/reprise/reprise/internal/printable"
 	"github.com/reprise/reprise/internal/yamlfile"
 )
 
@@ -36,7 +37,7 @@ func normalize(commands []*cli.Command, args []string) ([]string, error) {
 		case len(current.Subcommands) > 0:
 			next := slices.IndexFunc(current.Subcommands, func(c *cli.Command) bool { return c.HasName(arg) })
 			if next < 0 {
-				return nil, unknown("command", arg, "", commandNames(current), path)
+				return nil, unknownCommand(current, path, arg)
 			}
 			current, path = current.Subcommands[next], append(path, arg)
 			current.HideHelpCommand = true
@@ -53,23 +54,17 @@ func normalize(commands []*cli.Command, args []string) ([]string, error) {
 // readFlag returns the flag at the start of args as one word, and how many words it had.
 func readFlag(command *cli.Command, path, args []string) (string, int, error) {
 	typed, value, hasValue := strings.Cut(args[0], "=")
-	name := strings.TrimLeft(typed, "-")
-	i := slices.IndexFunc(command.Flags, func(f cli.Flag) bool { return slices.Contains(f.Names(), name) })
-	if i < 0 {
-		var names []string
-		for _, flag := range command.Flags {
-			names = append(names, flag.Names()[0])
-		}
-		return "", 0, unknown("flag", name, "--", names, path)
+	flag, used := findFlag(command, typed), 1
+	if flag == nil {
+		return "", 0, unknownFlag(command, path, typed)
 	}
-	flag, used := command.Flags[i], 1
 	if _, isBool := flag.(*cli.BoolFlag); isBool {
 		if _, err := strconv.ParseBool(value); hasValue && err != nil {
 			return "", 0, app.Usagef("%s takes no value", typed)
 		} else if !hasValue {
 			value = "true"
 		}
-	} else if !hasValue && len(args) > 1 && !strings.HasPrefix(args[1], "--") {
+	} else if !hasValue && len(args) > 1 && !isFlag(command, args[1]) {
 		value, used = args[1], 2
 	}
 	// An empty value is most often a shell variable that is not set; for --replay that would go live.
@@ -86,6 +81,21 @@ func readFlag(command *cli.Command, path, args []string) (string, int, error) {
 	return "--" + flag.Names()[0] + "=" + value, used, nil
 }
 
+func findFlag(command *cli.Command, typed string) cli.Flag {
+	for _, flag := range command.Flags {
+		if slices.Contains(flag.Names(), strings.TrimLeft(typed, "-")) {
+			return flag
+		}
+	}
+	return nil
+}
+
+// isFlag tells the next flag from a value that starts with a hyphen.
+func isFlag(command *cli.Command, arg string) bool {
+	typed, _, _ := strings.Cut(arg, "=")
+	return strings.HasPrefix(arg, "--") || arg == "-h" || strings.HasPrefix(arg, "-") && findFlag(command, typed) != nil
+}
+
 func commandNames(command *cli.Command) (names []string) {
 	for _, sub := range command.Subcommands {
 		names = append(names, sub.Name)
@@ -97,9 +107,32 @@ func helpCommand(path []string) string {
 	return strings.Join(slices.Concat([]string{"reprise"}, path, []string{"--help"}), " ")
 }
 
-func unknown(kind, name, prefix string, known, path []string) error {
-	if near := yamlfile.Near(name, known); near != "" {
-		return app.Usagef("unknown %s %s%s; did you mean %s%s?", kind, prefix, name, prefix, near)
+func unknownCommand(parent *cli.Command, path []string, typed string) error {
+	advice := "see " + helpCommand(path)
+	switch near := yamlfile.Near(typed, commandNames(parent)); {
+	case near != "":
+		advice = "did you mean " + near + "?"
+	case len(path) > 0:
+	case typed == "version":
+		advice = "did you mean --version?"
+	case typed == "record" || typed == "replay":
+		advice = "did you mean run --" + typed + "?"
+	case strings.ContainsAny(typed, `./\`):
+		advice = "did you mean run " + printable.Shell(typed) + "?"
 	}
-	return app.Usagef("unknown %s %s%s; see %s", kind, prefix, name, helpCommand(path))
+	return app.Usagef("unknown command %s; %s", typed, advice)
+}
+
+func unknownFlag(command *cli.Command, path []string, typed string) error {
+	var names []string
+	for _, flag := range command.Flags {
+		names = append(names, flag.Names()[0])
+	}
+	if near := yamlfile.Near(strings.TrimLeft(typed, "-"), names); near != "" {
+		return app.Usagef("unknown flag %s; did you mean --%s?", typed, near)
+	}
+	if len(path) == 0 {
+		return app.Usagef("unknown flag %s; flags come after the command; see %s", typed, helpCommand(path))
+	}
+	return app.Usagef("unknown flag %s; see %s", typed, helpCommand(path))
 }

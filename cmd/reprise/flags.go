@@ -18,8 +18,13 @@ func textFlag(name, usage string, aliases ...string) cli.Flag {
 }
 
 func listFlag(name, usage string) cli.Flag {
-	return &cli.StringSliceFlag{Name: name, Usage: usage, KeepSpace: true}
+	return repeatable{&cli.StringSliceFlag{Name: name, Usage: usage, KeepSpace: true}}
 }
+
+// A repeatable flag is shown once in help, where package cli would show it twice.
+type repeatable struct{ *cli.StringSliceFlag }
+
+func (f repeatable) String() string { return textFlag(f.Name, f.Usage).String() }
 
 func intFlag(name, usage, defaultText string) cli.Flag {
 	return &cli.IntFlag{Name: name, Usage: usage, DefaultText: defaultText}
@@ -36,7 +41,7 @@ func inputFlags() []cli.Flag {
 	return []cli.Flag{
 		textFlag("env", "use environments/`NAME`.yaml", "e"),
 		textFlag("env-file", "use the environment in `FILE`"),
-		listFlag("var", "set a variable, as `NAME=VALUE`"),
+		listFlag("var", "set a variable, as `NAME=VALUE`; may be repeated"),
 		listFlag("secret", "mask the variable, capture or environment variable `NAME`"),
 		textFlag("data", "run each flow for each row of `FILE` (JSON, YAML or CSV)"),
 		listFlag("dotenv", "read environment variables from `FILE`"),

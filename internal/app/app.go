@@ -34,7 +34,7 @@ type Stream struct {
 
 // Color reports whether text for stream should be coloured.
 func (s System) Color(stream Stream) bool {
-	if force, set := s.LookupEnv("FORCE_COLOR"); set {
+	if force := s.getenv("FORCE_COLOR"); force != "" {
 		return force != "0" && force != "false"
 	}
 	return stream.Terminal && s.getenv("NO_COLOR") == "" && s.getenv("TERM") != "dumb"

@@ -11,20 +11,21 @@ import (
 	"sync/atomic"
 
 	"github.com/reprise/reprise/flow"
+	"github.com/reprise/reprise/internal/project"
 	"github.com/reprise/reprise/internal/source"
 )
 
 // discover returns the files among paths and the flows below its folders, each
-// once. No paths means the working directory.
-func discover(paths []string) (files []string, problems source.Problems) {
+// once however it is spelt. No paths means the working directory.
+func discover(paths []string, namer *project.Namer) (files []string, problems source.Problems) {
 	skipped := []string{"node_modules", "environments"}
 	if len(paths) == 0 {
 		paths, skipped = []string{"."}, append(skipped, "dist", "ui", "tmp", "vendor")
 	}
 	seen := map[string]bool{}
 	add := func(path string) {
-		if clean := filepath.Clean(path); !seen[clean] {
-			seen[clean], files = true, append(files, path)
+		if name := namer.Name(path); !seen[name] {
+			seen[name], files = true, append(files, path)
 		}
 	}
 	for _, path := range paths {

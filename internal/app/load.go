@@ -2,7 +2,6 @@ package app
 
 import (
 	"cmp"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -10,7 +9,6 @@ import (
 	"github.com/reprise/reprise/flow"
 	"github.com/reprise/reprise/internal/config"
 	"github.com/reprise/reprise/internal/data"
-	"github.com/reprise/reprise/internal/exchange"
 	"github.com/reprise/reprise/internal/model"
 	"github.com/reprise/reprise/internal/source"
 	"github.com/reprise/reprise/runner"
@@ -45,7 +43,13 @@ type loader struct {
 	envFiles     map[string]*flow.Environment
 	tables       map[string][]*runner.Row
 	problems     source.Problems
-	byTarget     map[string]source.Problems
+	byTarget     map[string]source.Problems // "" has those of folders
+	reported     map[targetProblem]bool
+}
+
+type targetProblem struct {
+	path    string
+	problem source.Problem
 }
 
 func (w *workspace) newLoader(selection Selection) *loader {
@@ -55,12 +59,14 @@ func (w *workspace) newLoader(selection Selection) *loader {
 	return &loader{
 		workspace: w, Selection: selection, flows: map[string]*flow.Flow{}, byTarget: map[string]source.Problems{},
 		environments: map[[2]string]*flow.Environment{}, envFiles: map[string]*flow.Environment{}, tables: map[string][]*runner.Row{},
+		reported: map[targetProblem]bool{},
 	}
 }
 
 func (l *loader) report(path string, problems source.Problems) {
 	for _, p := range problems {
-		if !slices.Contains(l.byTarget[path], p) {
+		if key := (targetProblem{path, p}); !l.reported[key] {
+			l.reported[key] = true
 			l.byTarget[path] = append(l.byTarget[path], p)
 			l.problems = append(l.problems, p)
 		}
@@ -79,33 +85,11 @@ func (l *loader) err() error {
 
 // discovered returns the flows that the selection's paths name.
 func (l *loader) discovered() []target {
-	files, problems := discover(l.Paths)
+	files, problems := discover(l.Paths, l.namer)
 	l.report("", problems)
 	targets := make([]target, len(files))
 	for i, file := range files {
 		targets[i].path = file
-	}
-	return targets
-}
-
-// recorded returns the flows that owners name, each as it was recorded.
-func (l *loader) recorded(owners []exchange.Owner) []target {
-	var targets []target
-	seen := map[target]bool{}
-	for _, owner := range owners {
-		if owner.Flow == "" {
-			continue
-		}
-		t := target{path: l.namer.Path(owner.Flow)}
-		if l.Env == "" && l.EnvFile == "" {
-			t.env = owner.Env
-		}
-		if l.Data == "" && owner.Data != "" {
-			t.data = l.namer.Path(owner.Data)
-		}
-		if !seen[t] {
-			seen[t], targets = true, append(targets, t)
-		}
 	}
 	return targets
 }
@@ -160,6 +144,20 @@ func (l *loader) loadFlows(targets []target) {
 func (l *loader) settle(f *model.Flow) {
 	f.HTTP = f.HTTP.Over(l.config.HTTP)
 	f.Replay = model.Replay{Match: l.Match}.Over(f.Replay).Over(l.config.Replay)
+}
+
+func (l *loader) warnOfFlows(targets []target) {
+	warned := map[source.Problem]bool{} // flows may share a part
+	for _, t := range targets {
+		if f := l.flows[t.path]; f != nil {
+			for _, warning := range f.Warnings {
+				if !warned[warning] {
+					warned[warning] = true
+					l.warn(source.Problems{warning}.Error())
+				}
+			}
+		}
+	}
 }
 
 func (l *loader) wantsTags(tags []string) bool {
@@ -232,58 +230,4 @@ func (l *loader) rows(flowPath, path string) []*runner.Row {
 		}
 	}
 	return l.tables[path]
-}
-
-// unrecorded returns the flows that lie beside those of targets and are no part of any.
-func (l *loader) unrecorded(targets []target) []string {
-	known, folders := map[string]bool{}, map[string]bool{}
-	for _, t := range targets {
-		known[filepath.Clean(t.path)], folders[filepath.Dir(t.path)] = true, true
-		if f := l.flows[t.path]; f != nil {
-			f.Model.Walk(func(part *model.Flow) {
-				known[filepath.Clean(part.File)] = true
-				for _, step := range part.Steps {
-					if step.Request != nil {
-						known[filepath.Clean(step.Request.URL.At.File)] = true // the target of a use
-					}
-				}
-			})
-		}
-	}
-	var files []string
-	for folder := range folders {
-		entries, _ := os.ReadDir(folder) // its flows have just been read
-		for _, entry := range entries {
-			if path := filepath.Join(folder, entry.Name()); isYAML(path) && !entry.IsDir() && !known[path] && flow.Sniff(path) {
-				files = append(files, path)
-			}
-		}
-	}
-	slices.Sort(files)
-	return files
-}
-
-// shard returns every count-th job, from the index-th (from 1), in an order that no machine changes.
-func (l *loader) shard(jobs []runner.Job, index, count int) []runner.Job {
-	type keyed struct {
-		name     string
-		row, job int
-	}
-	keys := make([]keyed, len(jobs))
-	for i, job := range jobs {
-		if keys[i] = (keyed{name: l.namer.Name(job.Flow.File), job: i}); job.Row != nil {
-			keys[i].row = job.Row.Number
-		}
-	}
-	slices.SortStableFunc(keys, func(a, b keyed) int { return cmp.Or(strings.Compare(a.name, b.name), a.row-b.row) })
-	var chosen []int
-	for i := index - 1; i < len(keys); i += count {
-		chosen = append(chosen, keys[i].job)
-	}
-	slices.Sort(chosen)
-	mine := make([]runner.Job, len(chosen))
-	for i, job := range chosen {
-		mine[i] = jobs[job]
-	}
-	return mine
 }

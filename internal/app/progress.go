@@ -43,7 +43,8 @@ func startProgress(stream Stream, flows int) *progress {
 }
 
 func (p *progress) draw() {
-	line := fmt.Sprintf("running: %d/%d flows, %d steps, %ds%s", p.flows, p.total, p.steps, int(time.Since(p.started).Seconds()), printable.Line(p.last))
+	line := fmt.Sprintf("running: %d/%d flows, %s, %ds%s",
+		p.flows, p.total, count(p.steps, "step", "steps"), int(time.Since(p.started).Seconds()), printable.Line(p.last))
 	if !p.stream.Terminal {
 		fmt.Fprintln(p.stream, line)
 		return

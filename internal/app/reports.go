@@ -65,8 +65,15 @@ func (s *session) reportFiles() (reportFiles, error) {
 	return files, nil
 }
 
-// create empties each file before the run: one that cannot be written is found
-// before anything is sent, and a run that is killed leaves no old report.
+// emptyOld keeps an earlier run's reports from speaking for one that never starts.
+func (files reportFiles) emptyOld() {
+	for _, file := range files {
+		_ = os.Truncate(file.path, 0) // most often there is none, and create reports any other fault
+	}
+}
+
+// create makes each file before the run, so that one that cannot be written is
+// found before anything is sent.
 func (files reportFiles) create() error {
 	for _, file := range files {
 		if err := file.save(nil); err != nil {

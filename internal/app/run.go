@@ -3,18 +3,13 @@ package app
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
-	"os"
-	"slices"
 
 	"github.com/google/uuid"
 
 	"github.com/reprise/reprise/cassette"
 	"github.com/reprise/reprise/internal/exchange"
-	"github.com/reprise/reprise/internal/source"
-	"github.com/reprise/reprise/internal/tape"
 	"github.com/reprise/reprise/runner"
 )
 
@@ -36,8 +31,10 @@ type RunOptions struct {
 
 // A session is one run command.
 type session struct {
-	*loader
+	*workspace
 	RunOptions
+	loader *loader
+
 	jobs     []runner.Job
 	notRun   []string
 	owners   []exchange.Owner // of the lines being replayed
@@ -56,7 +53,7 @@ func Run(ctx context.Context, system System, options RunOptions) (*runner.Result
 	if err != nil {
 		return nil, err
 	}
-	s := &session{loader: w.newLoader(options.Selection), RunOptions: options}
+	s := &session{workspace: w, RunOptions: options, loader: w.newLoader(options.Selection)}
 	reports, err := s.reportFiles()
 	if err != nil {
 		return nil, err
@@ -64,6 +61,9 @@ func Run(ctx context.Context, system System, options RunOptions) (*runner.Result
 	if options.Replay != "" {
 		s.replayer = &cassette.Replayer{Path: options.Replay, Warn: w.warn}
 		defer s.replayer.Close()
+	}
+	if !options.DryRun {
+		reports.emptyOld()
 	}
 	if err := s.selectJobs(); err != nil {
 		return nil, err
@@ -79,110 +79,6 @@ func Run(ctx context.Context, system System, options RunOptions) (*runner.Result
 		return nil, err
 	}
 	return s.execute(ctx, transport, reports)
-}
-
-// selectJobs loads and checks every file before anything is sent.
-func (s *session) selectJobs() error {
-	var unreadable error
-	var targets []target
-	named := len(s.RunOptions.Paths) > 0
-	if named {
-		// The flows load while the cassette is being indexed.
-		targets = s.discovered()
-		loaded := make(chan struct{})
-		go func() { defer close(loaded); s.loadFlows(targets) }()
-		unreadable = s.readCassette()
-		<-loaded
-		s.useRecordedEnvs(targets)
-	} else {
-		unreadable = s.readCassette()
-		if targets = s.recorded(s.owners); len(targets) > 0 {
-			s.checkRecordedExist(targets)
-			defer func() { s.notRun = s.unrecorded(targets) }()
-		} else {
-			targets = s.discovered()
-		}
-	}
-	s.jobs = s.loadJobs(targets)
-	if err := s.err(); err != nil {
-		return err
-	}
-	s.warnOfFlows(targets)
-
-	total := len(s.jobs)
-	if s.Shards > 0 {
-		s.jobs = s.shard(s.jobs, s.Shard, s.Shards)
-	}
-	switch {
-	case len(s.jobs) > 0:
-	case total > 0:
-		return Usagef("shard %d/%d has nothing to run: there are only %d flow executions", s.Shard, s.Shards, total)
-	case len(targets) > 0:
-		return Usagef("no flow is left after --tags and --exclude-tags")
-	case unreadable != nil && !named:
-		return unreadable
-	default:
-		return errNoFlows()
-	}
-	for _, job := range s.jobs {
-		if s.Streams {
-			job.Flow.Model.Replay.Streams = &s.Streams
-		}
-	}
-	return nil
-}
-
-// readCassette learns who recorded the lines that this run may replay.
-func (s *session) readCassette() (err error) {
-	replayer := s.replayer
-	if s.Missing {
-		replayer = &cassette.Replayer{Path: s.Record}
-		defer replayer.Close()
-	}
-	if replayer != nil {
-		s.owners, s.recordedVars, err = replayer.Tape().Groups()
-		s.anyVar = err != nil && s.replayer != nil
-	}
-	return err
-}
-
-// useRecordedEnvs gives a replayed flow that has no environment the one that it was recorded in.
-func (s *session) useRecordedEnvs(targets []target) {
-	if s.replayer == nil || s.config.Run.Env != "" {
-		return
-	}
-	recordedIn := map[string]string{}
-	for _, owner := range slices.Backward(s.owners) {
-		recordedIn[owner.Flow] = owner.Env
-	}
-	for i, t := range targets {
-		if f := s.flows[t.path]; f != nil && f.Env == "" {
-			targets[i].env = recordedIn[s.namer.Name(t.path)]
-		}
-	}
-}
-
-func (s *session) checkRecordedExist(targets []target) {
-	for _, t := range targets {
-		if _, err := os.Stat(t.path); errors.Is(err, os.ErrNotExist) {
-			s.flows[t.path] = nil
-			s.report(t.path, source.Problems{{
-				Location: source.Location{File: t.path},
-				Message:  tape.Path(s.Replay) + " names this flow, but there is no such file",
-				Hint:     "if it is gone for good, drop its lines: " + command("cassette", "prune", s.Replay),
-			}})
-		}
-	}
-}
-
-func (l *loader) warnOfFlows(targets []target) {
-	for _, t := range targets {
-		if f := l.flows[t.path]; f != nil {
-			for _, warning := range f.Warnings {
-				l.warn(source.Problems{warning}.Error())
-			}
-		}
-	}
 }
 
 func (s *session) transport() (http.RoundTripper, error) {
@@ -206,7 +102,7 @@ func (s *session) transport() (http.RoundTripper, error) {
 func (s *session) newRunner(transport http.RoundTripper) *runner.Runner {
 	return &runner.Runner{
 		Transport: transport, Masker: s.masker, LookupEnv: s.LookupEnv, Root: s.project.Root,
-		Vars: s.RunOptions.Vars, Secrets: s.RunOptions.Secrets, UserAgent: "reprise/" + s.Version,
+		Vars: s.Vars, Secrets: s.Secrets, UserAgent: "reprise/" + s.Version,
 		AllowProtected: s.AllowProtected, Reveal: s.NoMask || !s.config.Run.Mask,
 	}
 }

@@ -90,6 +90,9 @@ func (l *loader) printValidation(targets []target) error {
 		}
 		files = append(files, file)
 	}
+	for _, p := range l.byTarget[""] {
+		files = append(files, validatedFile{Path: p.File, Errors: []validatedProblem{{Message: p.Message}}})
+	}
 	return l.printJSON(struct {
 		Version int             `json:"version"`
 		Files   []validatedFile `json:"files"`

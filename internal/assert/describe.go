@@ -145,6 +145,8 @@ func differences(want, got any, hide func(any) string) []string {
 	wantText, _ := want.(string)
 	gotText, _ := got.(string)
 	switch kind := jsonv.TypeName(want); {
+	case kind == "string" && jsonv.TypeName(got) != kind && wantText == jsonv.Text(got):
+		return []string{`only the type differs: drop the quotes, or write a variable as "{{= name }}" to keep its type`}
 	case kind != jsonv.TypeName(got):
 		return nil
 	case strings.Contains(wantText+gotText, "\n"):

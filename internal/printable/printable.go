@@ -2,6 +2,7 @@
 package printable
 
 import (
+	"bytes"
 	"fmt"
 	"strings"
 	"unicode"
@@ -34,6 +35,26 @@ func Line(s string) string {
 	return b.String()
 }
 
+// JSON returns encoded with the characters that [Line] escapes written as \uNNNN,
+// which leaves its value as it is. encoded must be UTF-8.
+func JSON(encoded []byte) []byte {
+	var safe []byte
+	for {
+		at := bytes.IndexFunc(encoded, func(r rune) bool { return r > '~' && steers(r) })
+		if at < 0 && safe == nil {
+			return encoded
+		} else if at < 0 {
+			return append(safe, encoded...)
+		}
+		r, size := utf8.DecodeRune(encoded[at:])
+		safe, encoded = fmt.Appendf(append(safe, encoded[:at]...), `\u%04x`, r), encoded[at+size:]
+	}
+}
+
+func steers(r rune) bool {
+	return unicode.IsControl(r) || r == 0xFFFE || r == 0xFFFF || 0x2028 <= r && r <= 0x202E || 0x2066 <= r && r <= 0x2069
+}
+
 // escape returns "" for a character that may stand. raw is not printable ASCII.
 func escape(r rune, raw string) string {
 	switch {
@@ -45,8 +66,7 @@ func escape(r rune, raw string) string {
 		return `\t`
 	case len(raw) == 1:
 		return fmt.Sprintf(`\x%02x`, raw[0])
-	case unicode.IsControl(r), r == 0xFFFE, r == 0xFFFF,
-		0x2028 <= r && r <= 0x202E, 0x2066 <= r && r <= 0x2069:
+	case steers(r):
 		return fmt.Sprintf(`\u%04x`, r)
 	}
 	return ""

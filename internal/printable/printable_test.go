@@ -18,3 +18,14 @@ func TestLine(t *testing.T) {
 		}
 	}
 }
+
+func TestJSON(t *testing.T) {
+	for text, want := range map[string]string{
+		"[\"café\"]\n":              "[\"café\"]\n",
+		"\"\u009b2J\x7f a\u202eb\"": `"\u009b2J\u007f a\u202eb"`,
+	} {
+		if got := string(JSON([]byte(text))); got != want {
+			t.Errorf("JSON(%q) = %q, want %q", text, got, want)
+		}
+	}
+}

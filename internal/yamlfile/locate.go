@@ -12,6 +12,9 @@ import (
 // shortLine is the length in bytes up to which a line is scanned, not indexed.
 const shortLine = 512
 
+// shortCollection is the length in bytes up to which a collection is underlined whole.
+const shortCollection = 100
+
 // locate returns the place at a line and column, both from 1.
 func (f *File) locate(line, column, width int) source.Location {
 	if line > len(f.lines) { // the parser puts the end of input on a line of its own
@@ -80,13 +83,17 @@ func (f *File) start(y *yaml.Node) (column int, rest string) {
 	return column, rest
 }
 
-// locateNode returns the place of a scalar as far as its first line goes, or
-// of a collection's first character.
+// locateNode returns the place of a scalar as far as its first line goes, of
+// a short collection in brackets, or of another's first character.
 func (f *File) locateNode(y *yaml.Node) source.Location {
 	column, rest := f.start(y)
 	end := min(1, len(rest))
 	switch {
-	case y.Kind != yaml.ScalarNode || rest == "":
+	case rest == "":
+	case y.Kind != yaml.ScalarNode:
+		if rest[0] == '{' || rest[0] == '[' {
+			end = closingBracket(rest[:min(len(rest), shortCollection)])
+		}
 	case isQuoted(y):
 		end = closingQuote(rest)
 	case y.Style == 0:
@@ -123,6 +130,26 @@ func (f *File) locatePart(y *yaml.Node, start, end int) (source.Location, bool) 
 
 func isQuoted(y *yaml.Node) bool {
 	return y.Style&(yaml.SingleQuotedStyle|yaml.DoubleQuotedStyle) != 0
+}
+
+// closingBracket returns the length of the collection that s starts with, or 1 if it goes on.
+func closingBracket(s string) int {
+	depth := 0
+	for i := 0; i < len(s); i++ {
+		switch s[i] {
+		case '{', '[':
+			depth++
+		case '}', ']':
+			if depth--; depth == 0 {
+				return i + 1
+			}
+		case '"', '\'':
+			if strings.IndexByte(" [{,:", s[i-1]) >= 0 {
+				i += closingQuote(s[i:]) - 1
+			}
+		}
+	}
+	return 1
 }
 
 // closingQuote returns the length of the quoted text that s starts with.

@@ -23,7 +23,7 @@ func TestDecoding(t *testing.T) {
 	}{
 		{"02134", text, "02134", ""},
 		{"1.10", text, "1.10", ""},
-		{"[a]", text, "", `1:4+1 "k" must be text, not a list (put it in quotes)`},
+		{"[a]", text, "", `1:4+3 "k" must be text, not a list (put it in quotes)`},
 		{"True", boolean, "true", ""},
 		{"yes", boolean, "false", `1:4+3 "k" must be true or false, not text ()`},
 		{"'true'", boolean, "false", `1:4+6 "k" must be true or false, not text (remove the quotes)`},

@@ -88,6 +88,8 @@ func (f *File) reportSyntax(fault *syntaxFault) {
 		hint = fmt.Sprintf("close the bracket opened on line %d, or quote a value that holds any of , [ ] { }", opened.Line)
 	case says("mapping values are not allowed"):
 		hint = `check the indentation, or quote a value that holds ": "`
+	case strings.HasPrefix(at.Text, "```"):
+		hint = "remove this line, which is a Markdown fence"
 	case says("cannot start any token"), says("alphabetic or numeric"):
 		hint = "quote a value that starts with a symbol"
 	default:
