@@ -299,7 +299,7 @@ func TestScan(t *testing.T) {
 		{`body $.list[1]["a b"] query token`, "credential"},
 		{"body $.*", "JWT"},
 		{"body $.*.otp", "credential"},
-		{"body", "known secret"},
+		{`body $["***"]`, "known secret"},
 		{"body $.***.pin", "credential"},
 	}
 	if got := m.Scan(&msg); !slices.Equal(got, want) {

@@ -3,9 +3,13 @@ package mask
 import (
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/reprise/reprise/internal/detect"
+	"github.com/reprise/reprise/internal/jsonv"
 	"github.com/reprise/reprise/internal/masktext"
 )
 
@@ -37,11 +41,12 @@ func (m *Masker) scan(found []Finding, part, text string, findings []detect.Find
 	if len(cuts) == 0 {
 		return found
 	}
+	pathAt := pathFinder(text)
 	for _, c := range fitJSON(text, cuts, declaredJSON, 0) {
 		for len(findings) > 0 && (findings[0].Implied || findings[0].End <= c.start) {
 			findings = findings[1:]
 		}
-		finding := Finding{part, "known secret"}
+		finding := Finding{strings.TrimSpace(part + " " + pathAt(c.start)), "known secret"}
 		if len(findings) > 0 && findings[0].Start < c.end {
 			finding = Finding{strings.TrimSpace(part + " " + findings[0].Place), findings[0].Kind}
 		}
@@ -54,4 +59,31 @@ func (m *Masker) scan(found []Finding, part, text string, findings []detect.Find
 		}
 	}
 	return found
+}
+
+// pathFinder returns a function that gives the JSONPath of the value at an offset
+// in text, or "" if text is not JSON. It must be asked in ascending order.
+func pathFinder(text string) func(offset int) string {
+	decoder := jsontext.NewDecoder(strings.NewReader(text), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	isJSON := jsonv.Valid(text)
+	return func(offset int) string {
+		for isJSON && decoder.InputOffset() <= int64(offset) {
+			_, err := decoder.ReadToken()
+			isJSON = err == nil
+		}
+		if !isJSON || decoder.StackDepth() == 0 {
+			return ""
+		}
+		path, depth := "$", 0
+		for token := range decoder.StackPointer().Tokens() {
+			depth++
+			if kind, _ := decoder.StackIndex(depth); kind == '[' {
+				index, _ := strconv.Atoi(token)
+				path = jsonv.ItemPath(path, index)
+			} else {
+				path = jsonv.MemberPath(path, token)
+			}
+		}
+		return path
+	}
 }
