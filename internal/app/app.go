@@ -67,7 +67,7 @@ type workspace struct {
 
 // open finds the project of start, a file or folder; "" means the working directory.
 func open(system System, start string, dotenvs []string) (*workspace, error) {
-	cwd, err := os.Getwd()
+	cwd, err := project.Getwd()
 	if err != nil {
 		return nil, err
 	}

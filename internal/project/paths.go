@@ -4,12 +4,27 @@ package project
 import (
 	"errors"
 	"io/fs"
+	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 )
 
+// Getwd returns the working directory without symbolic links. The shell's name
+// for it may have some, and then has other parents than those that ".." opens.
+func Getwd() (string, error) {
+	cwd, err := os.Getwd()
+	if err != nil {
+		return "", err
+	}
+	return resolve(cwd), nil
+}
+
 // resolve returns an absolute path without symbolic links, as far as it exists.
 func resolve(path string) string {
+	if strings.HasPrefix(filepath.Clean(path), "..") {
+		path = filepath.Join(resolve("."), path)
+	}
 	absolute, err := filepath.Abs(path)
 	if err != nil {
 		return path
