@@ -9,7 +9,6 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"strings"
 	"time"
 
 	"github.com/reprise/reprise/internal/assert"
@@ -48,8 +47,8 @@ func (a *attempt) newCall(out *outgoing, kind string) (*exchange.Call, error) {
 func (a *attempt) wireRequest(ctx context.Context, out *outgoing) (*http.Request, error) {
 	m := out.real
 	target, err := weburl.Wire(m.url)
-	switch origin, _, _ := weburl.Split(m.url); {
-	case a.DryRun && strings.Contains(cmp.Or(origin, m.url), "{{"):
+	switch {
+	case a.DryRun && awaitsHost(m.url):
 		return nil, &fault{code: codeNotSent, message: "undetermined: the host comes from an answer"}
 	case err != nil && out.blind:
 		target = &url.URL{Scheme: "replay", Opaque: "masked"} // no transport can dial this

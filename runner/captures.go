@@ -3,12 +3,14 @@ package runner
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/reprise/reprise/internal/assert"
 	"github.com/reprise/reprise/internal/exchange"
 	"github.com/reprise/reprise/internal/jsonv"
 	"github.com/reprise/reprise/internal/masktext"
 	"github.com/reprise/reprise/internal/model"
+	"github.com/reprise/reprise/internal/printable"
 	"github.com/reprise/reprise/mask"
 )
 
@@ -103,7 +105,7 @@ func (a *attempt) selectBoth(c *model.Capture) (v value, lost bool, err error) {
 	}
 	switch {
 	case err != nil:
-		return v, false, &fault{code: codeCapture, message: fmt.Sprintf("cannot capture %q: %v", c.Name, err)}
+		return v, false, &fault{code: codeCapture, message: fmt.Sprintf("cannot capture %q: %v", c.Name, err), details: []string{summary(a.reply.shown)}}
 	case a.reply.real.Replayed:
 		return a.recorded(actual), false, nil
 	case a.reply.shown == a.reply.real:
@@ -112,4 +114,13 @@ func (a *attempt) selectBoth(c *model.Capture) (v value, lost bool, err error) {
 	shown, found, _ := a.reply.shown.Select(c.Select)
 	v = value{real: actual, shown: shown, masked: !jsonv.Equal(actual, shown)}
 	return v, !found || v.masked && !a.veil.HidesWithin(shown), nil
+}
+
+// summary describes an answer in a line. A capture most often fails because the answer is an error.
+func summary(o *assert.Outcome) string {
+	line := fmt.Sprintf("the answer has status %d", o.Status)
+	if body := reportResponse(o).Body; body != nil && body.Text != "" {
+		line += ": " + printable.Cut(strings.Join(strings.Fields(printable.Cut(body.Text, 1000)), " "), 200)
+	}
+	return line
 }

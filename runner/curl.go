@@ -25,8 +25,6 @@ type curlCommand struct {
 	words []string
 }
 
-func curl(r exchange.Request) string { return (&curlCommand{Request: r}).String() }
-
 // curl returns the command for the attempt's request, which sent describes.
 func (a *attempt) curl(sent exchange.Request, reveal bool) string {
 	out, written := a.request, a.step.Request

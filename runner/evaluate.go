@@ -197,7 +197,9 @@ func (r *renderer) shownSide(*template.Expr) (any, error) {
 // awaitsAnswer reports whether a dry run lacks a capture that expr reads.
 func (s *scope) awaitsAnswer(expr *template.Expr) bool {
 	return slices.ContainsFunc(expr.Names(), func(name string) bool {
-		return s.frame.captures[name].real == "{{"+name+"}}" || s.locals[name].real == "{{"+name+"}}"
+		v, _, _ := s.lookup(name, true)
+		text, _ := v.real.(string)
+		return strings.Contains(text, "{{")
 	})
 }
 

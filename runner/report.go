@@ -83,7 +83,7 @@ func (a *attempt) reportRequest(reveal, withCurl bool) *Request {
 		r.Body = reportParts(sent.Parts)
 	}
 	if withCurl && a.step.WebSocket == nil {
-		r.Curl = curl(sent)
+		r.Curl = a.curl(sent, reveal)
 	}
 	return r
 }

@@ -139,7 +139,7 @@ func (s *session) writePlan(text *bytes.Buffer, f plannedFlow) {
 func (s System) printJSON(v any) error {
 	encoded, err := json.Marshal(v, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
 	if err == nil {
-		_, err = s.Stdout.Write(append(encoded, '\n'))
+		_, err = s.Stdout.Write(append(printable.JSON(encoded), '\n'))
 	}
 	return err
 }

@@ -2,6 +2,7 @@ package app
 
 import (
 	"bufio"
+	"bytes"
 	"fmt"
 	"maps"
 	"net/http"
@@ -150,7 +151,7 @@ func ShowCassette(system System, name string, number int, json bool) error {
 		return err
 	}
 	if json {
-		_, err = s.Stdout.Write(line.Encode())
+		_, err = s.Stdout.Write(append(printable.JSON(bytes.TrimSpace(line.Encode())), '\n'))
 		return err
 	}
 

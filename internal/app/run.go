@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"runtime"
 
 	"github.com/google/uuid"
 
@@ -114,6 +115,10 @@ func (s *session) execute(ctx context.Context, transport http.RoundTripper, repo
 	out := s.newOutput(id, stop)
 	r := s.newRunner(transport)
 	r.Lean, r.FailFast, r.Parallel = true, s.FailFast, cmp.Or(s.Jobs, s.config.Run.Jobs)
+	if s.replayer != nil && s.Jobs == 0 && !s.FailFast {
+		// Replayed flows cannot disturb one another, and results keep their order.
+		r.Parallel = max(r.Parallel, min(runtime.GOMAXPROCS(0), 8))
+	}
 	r.OnStep = out.progress.step
 	finished := 0
 	r.OnFlow = func(f *runner.FlowResult) {

@@ -19,6 +19,7 @@ package clitest
 
 import (
 	"fmt"
+	"io/fs"
 	"maps"
 	"net/http"
 	"os"
@@ -27,6 +28,7 @@ import (
 	"runtime"
 	"runtime/debug"
 	"slices"
+	"sync"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -71,7 +73,22 @@ func Root() string {
 }
 
 // Program returns the path of a program that Main has built.
-func Program(name string) string { return filepath.Join(os.Getenv(binEnv), name) }
+func Program(name string) string {
+	touchSources()
+	return filepath.Join(os.Getenv(binEnv), name)
+}
+
+// touchSources looks at the module's files from within a test. Otherwise go test
+// would not know that the binary is made of them, and would show a cached pass.
+var touchSources = sync.OnceFunc(func() {
+	_ = filepath.WalkDir(Root(), func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() && slices.Contains([]string{".git", ".reprise", "bin", "dist"}, entry.Name()) {
+			return filepath.SkipDir
+		}
+		_, _ = os.Stat(path)
+		return nil
+	})
+})
 
 // Missing skips a test that lacks something, and fails it in CI.
 func Missing(t testing.TB, reason string) {
@@ -85,6 +102,7 @@ func Missing(t testing.TB, reason string) {
 // Run runs the scripts in testdata/name. Each starts in an empty project, with
 // $ROOT naming the module's folder.
 func (s Suite) Run(t *testing.T, name string) {
+	touchSources()
 	commands := fileCommands()
 	maps.Copy(commands, s.serverCommands())
 	maps.Copy(commands, s.Commands)

@@ -70,6 +70,6 @@ func WriteJSON(w io.Writer, entries []Entry, fields []string) error {
 		}
 		l = l.raw("}")
 	}
-	_, err := w.Write(l.raw("]\n"))
+	_, err := w.Write(append(printable.JSON(l.raw("]")), '\n'))
 	return err
 }

@@ -73,7 +73,7 @@ func (f File) appendTo(file *os.File, lines []byte) error {
 	case err != nil:
 		return err
 	case len(tail) == 0:
-	case isWhole(tail):
+	case !isTorn(tail):
 		lines = append([]byte{'\n'}, lines...)
 	default:
 		end -= int64(len(tail))
@@ -103,9 +103,11 @@ func unterminatedTail(file io.ReaderAt, size int64) ([]byte, error) {
 	}
 }
 
-func isWhole(line []byte) bool {
-	line = bytes.TrimPrefix(line, []byte(bom))
-	return isBlank(line) || json.Valid(line)
+// isTorn reports whether an unterminated line can be the start of one of ours.
+// Anything else, such as a file with other line ends, is not ours to cut.
+func isTorn(line []byte) bool {
+	line = bytes.TrimRight(bytes.TrimPrefix(line, []byte(bom)), "\r\x00")
+	return len(line) > 0 && line[0] == '{' && !bytes.ContainsRune(line, '\r') && !json.Valid(line)
 }
 
 // Rewrite replaces the file, atomically, by what edit writes. If edit fails or

@@ -125,7 +125,9 @@ func TestAppend(t *testing.T) {
 		"long and whole": {"{}\n" + long + `"`, "{}\n" + long + "\"\n", 0},
 		"torn":           {"{}\n{\"a\":", "{}\n", 1},
 		"only torn":      {"{", "", 1},
-		"long and torn":  {"{}\n" + long, "{}\n", 1},
+		"long and torn":  {"{}\n{" + long, "{}\n", 1},
+		"bare CR":        {"{}\r{}\r", "{}\r{}\r\n", 0},
+		"not JSON":       {"notes", "notes\n", 0},
 	} {
 		t.Run(name, func(t *testing.T) {
 			f, warnings := fileWith(t, test.old), 0

@@ -65,6 +65,8 @@ func readHead(line []byte) (h head, err error) {
 		return h, errors.New("it is a merge conflict marker; resolve the conflict")
 	case !whole && bytes.IndexByte(line, 0) >= 0:
 		return h, errors.New("it is not UTF-8 text; save the file as UTF-8")
+	case !whole && bytes.Contains(line, []byte("}\r{")):
+		return h, errors.New("its lines end in a bare CR; save the file with LF or CRLF")
 	case !whole && bytes.HasPrefix(line, []byte("version https://git-lfs")):
 		return h, errors.New("it is a Git LFS pointer; run git lfs pull")
 	case !whole:

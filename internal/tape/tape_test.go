@@ -46,14 +46,15 @@ func TestOpenReadsFilesAsTheyAreSaved(t *testing.T) {
 
 func TestOpenNamesABrokenLine(t *testing.T) {
 	for text, want := range map[string]string{
-		"<<<<<<< HEAD":       "merge conflict",
-		sample[:70]:          "not one whole JSON object",
-		sample[:70] + sample: "not one whole JSON object",
-		sample + sample:      "not one whole JSON object",
-		"[1]":                "not one whole JSON object",
-		`{"v":2}`:            "version 2",
-		`{"v":1,"url":"u"}`:  `"method"`,
-		"{\x00\"\x00":        "UTF-8",
+		"<<<<<<< HEAD":         "merge conflict",
+		sample[:70]:            "not one whole JSON object",
+		sample[:70] + sample:   "not one whole JSON object",
+		sample + sample:        "not one whole JSON object",
+		sample + "\r" + sample: "bare CR",
+		"[1]":                  "not one whole JSON object",
+		`{"v":2}`:              "version 2",
+		`{"v":1,"url":"u"}`:    `"method"`,
+		"{\x00\"\x00":          "UTF-8",
 		`{"method":"GET","url":"u","status":"ok"}`:            `"status"`,
 		`{"method":"GET","url":"u","status":200,"masked":{}}`: `"masked"`,
 	} {
