@@ -37,7 +37,7 @@ func (s *session) recordCommand(job runner.Job, flags ...string) string {
 	if job.Row != nil {
 		words = append(words, "--data", job.Row.File)
 	}
-	for _, path := range s.RunOptions.Dotenv {
+	for _, path := range s.Dotenv {
 		words = append(words, "--dotenv", path)
 	}
 	if s.Streams {
@@ -51,7 +51,7 @@ func (s *session) recordCommand(job runner.Job, flags ...string) string {
 
 // variableFlags gives a job the variables that it was given or recorded with, without showing a secret.
 func (s *session) variableFlags(job runner.Job) (words []string) {
-	vars, secrets := map[string]string{}, slices.Clone(s.RunOptions.Secrets)
+	vars, secrets := map[string]string{}, slices.Clone(s.Secrets)
 	if s.replayer != nil {
 		owner := exchange.Owner{Flow: s.namer.Name(job.Flow.File)}
 		if job.Row != nil {
@@ -59,7 +59,7 @@ func (s *session) variableFlags(job runner.Job) (words []string) {
 		}
 		maps.Copy(vars, s.replayer.Tape().Begin(&exchange.Execution{Owner: owner}).Vars)
 	}
-	for name, value := range s.RunOptions.Vars {
+	for name, value := range s.Vars {
 		if !masktext.Has(vars[name]) {
 			vars[name] = value
 		}

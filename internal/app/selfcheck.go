@@ -63,7 +63,7 @@ func (s *session) cure(job runner.Job, r remedy) string {
 	line := "replay: {match: [" + strings.Join(rules, ", ") + "]}"
 	switch {
 	case !r.sequence && !r.body:
-	case s.RunOptions.Match != nil:
+	case s.Match != nil:
 		cures = append(cures, "pass --match "+strings.Join(rules, ","))
 	case !slices.Equal(current, s.config.Replay.Match):
 		cures = append(cures, "put this line in "+job.Flow.File+": "+line)
