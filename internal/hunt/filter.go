@@ -3,7 +3,6 @@ package hunt
 import (
 	"math/bits"
 	"slices"
-	"sync/atomic"
 )
 
 // longGram is the number of bytes that fit in one gram.
@@ -67,37 +66,4 @@ func (x *index) next(text string, from, width int) int {
 		}
 	}
 	return -1
-}
-
-const traceBits = 24
-
-// A trace is a Bloom filter of the grams of every text that has passed.
-// When it fills up, it errs only towards "may hold".
-type trace [1 << traceBits / 64]atomic.Uint64
-
-func (t *trace) slot(g uint64) (word *atomic.Uint64, bit uint64) {
-	h := hash(g) >> (64 - traceBits)
-	return &t[h/64], 1 << (h % 64)
-}
-
-func (t *trace) add(text string) {
-	if len(text) < longGram {
-		return
-	}
-	g := gram(text[:longGram-1])
-	for _, c := range []byte(text[longGram-1:]) {
-		g = g<<8 | uint64(c)
-		if word, bit := t.slot(g); word.Load()&bit == 0 {
-			word.Or(bit)
-		}
-	}
-}
-
-func (t *trace) mayHold(needle string) bool {
-	for i := 0; i+longGram <= len(needle); i++ {
-		if word, bit := t.slot(gram(needle[i : i+longGram])); word.Load()&bit == 0 {
-			return false
-		}
-	}
-	return true
 }
