@@ -34,6 +34,9 @@ type Options struct {
 
 	// SkipKey names members to leave out, at any depth.
 	SkipKey func(key string) bool
+
+	// Positional pairs the items of lists of equal length by their index.
+	Positional bool
 }
 
 // Values returns the changes between two jsonv values. An object's come in the
@@ -88,6 +91,12 @@ func (d *differ) objects(path string, before, after *jsonv.Object) {
 }
 
 func (d *differ) lists(path string, before, after []any) {
+	if d.Positional && len(before) == len(after) {
+		for i := range before {
+			d.values(jsonv.ItemPath(path, i), before[i], after[i])
+		}
+		return
+	}
 	a := aligner{Options: d.Options, before: before, after: after}
 	a.align(pair{}, pair{len(before), len(after)}, true)
 	for _, p := range a.edits {

@@ -1,0 +1,172 @@
+// Package shape describes the structure of an answer without its values, and
+// says how two answers differ.
+//
+// A shape is a jsonv value: the name of a scalar's type, {"object": {key: shape}},
+// or {"array": shape or null, "length": n}. An answer without a body has the shape nil.
+package shape
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/reprise/reprise/internal/content"
+	"github.com/reprise/reprise/internal/exchange"
+	"github.com/reprise/reprise/internal/jsonv"
+	"github.com/reprise/reprise/internal/masktext"
+)
+
+const (
+	sampled = 20 // items of a list
+
+	// masked is the type of a value that a mask stands for: a string or a number.
+	masked = "masked"
+)
+
+// Body returns an answer's JSON value, or else its text. It is not present if it is empty.
+func Body(a *exchange.Answer) (body any, present bool) {
+	text := strings.TrimPrefix(a.Text, "\uFEFF")
+	if content.IsJSON(a.ContentType()) {
+		if value, err := jsonv.Parse(text); err == nil {
+			return value, true
+		}
+	}
+	return text, text != "" || len(a.Binary) > 0 || a.Omitted
+}
+
+// OfAnswer returns the shape of an answer's body. Keys may be data, so each passes through hide.
+func OfAnswer(a *exchange.Answer, hide func(string) string) any {
+	body, present := Body(a)
+	if !present {
+		return nil
+	}
+	return HideKeys(Of(body), hide)
+}
+
+// Of returns the shape of a jsonv value.
+func Of(v any) any { return ofAll([]any{v}) }
+
+// ofAll returns one shape for the values that stand at one place. Their order
+// does not count: objects beat lists, those beat scalars, and any beats null.
+func ofAll(values []any) any {
+	var keys, types []string
+	var members map[string][]any
+	var items []any
+	length := -1
+	for _, v := range values {
+		switch v := v.(type) {
+		case nil:
+		case *jsonv.Object:
+			if members == nil {
+				members = map[string][]any{}
+			}
+			for _, m := range v.Members {
+				if members[m.Key] == nil {
+					keys = append(keys, m.Key)
+				}
+				members[m.Key] = append(members[m.Key], m.Value)
+			}
+		case []any:
+			items, length = append(items, v[:min(len(v), sampled)]...), max(length, len(v))
+		default:
+			types = append(types, typeOf(v))
+		}
+	}
+	switch {
+	case members != nil:
+		fields := &jsonv.Object{}
+		for _, key := range keys {
+			fields.Members = append(fields.Members, jsonv.Member{Key: key, Value: ofAll(members[key])})
+		}
+		return object(fields)
+	case length == 0:
+		return array(nil, jsonv.Int(0))
+	case length > 0:
+		return array(ofAll(items), jsonv.Int(length))
+	case types == nil:
+		return "null"
+	}
+	slices.Sort(types)
+	return strings.Join(slices.Compact(types), "|")
+}
+
+func typeOf(scalar any) string {
+	if text, ok := scalar.(string); ok {
+		if _, isMask := masktext.Is(text); isMask {
+			return masked
+		}
+	}
+	return jsonv.TypeName(scalar)
+}
+
+func object(fields *jsonv.Object) any {
+	return &jsonv.Object{Members: []jsonv.Member{{Key: "object", Value: fields}}}
+}
+
+func array(item, length any) any {
+	list := &jsonv.Object{Members: []jsonv.Member{{Key: "array", Value: item}}}
+	if length != nil {
+		list.Set("length", length)
+	}
+	return list
+}
+
+// parts takes a shape apart. An object has fields; a list may lack its item and its length.
+func parts(s any) (fields *jsonv.Object, item, length any, isList bool) {
+	wrapper, _ := s.(*jsonv.Object)
+	inner, _ := wrapper.Get("object")
+	fields, _ = inner.(*jsonv.Object)
+	item, isList = wrapper.Get("array")
+	length, _ = wrapper.Get("length")
+	return fields, item, length, isList
+}
+
+// HideKeys passes each key through hide. One that then holds a mask becomes a
+// bare mask, as its name and number would differ from run to run.
+func HideKeys(s any, hide func(string) string) any {
+	fields, item, length, isList := parts(s)
+	switch {
+	case isList:
+		return array(HideKeys(item, hide), length)
+	case fields == nil:
+		return s
+	}
+	hidden := make([]jsonv.Member, len(fields.Members))
+	for i, m := range fields.Members {
+		if masktext.Has(hide(m.Key)) {
+			m.Key = masktext.Bare
+		}
+		hidden[i] = jsonv.Member{Key: m.Key, Value: HideKeys(m.Value, hide)}
+	}
+	return object(jsonv.NewObject(hidden))
+}
+
+// Check reports what is wrong with a shape that was read from a file.
+func Check(s any) error { return check(s, "$") }
+
+func check(s any, path string) error {
+	fields, item, length, isList := parts(s)
+	wrapper, _ := s.(*jsonv.Object)
+	_, counted := length.(jsonv.Number)
+	switch {
+	case fields != nil && len(wrapper.Members) == 1:
+		for _, m := range fields.Members {
+			if err := check(m.Value, jsonv.MemberPath(path, m.Key)); err != nil {
+				return err
+			}
+		}
+		return nil
+	case isList && (len(wrapper.Members) == 1 || len(wrapper.Members) == 2 && counted):
+		if item == nil {
+			return nil
+		}
+		return check(item, path+"[*]")
+	}
+	names, _ := s.(string)
+	for name := range strings.SplitSeq(names, "|") {
+		if !slices.Contains([]string{"string", "number", "boolean", "null", masked}, name) {
+			return fmt.Errorf(`the shape at %s must be string, number, boolean, "null", {object: {...}} or {array: ...}`, path)
+		}
+	}
+	return nil
+}
