@@ -19,6 +19,9 @@ func (s *session) owned(step string, q *query) ([]int32, error) {
 // unowned returns the lines of no flow that match q only loosely. As no step
 // vouches for them, a mask stands for no more than one piece of the URL.
 func (s *session) unowned(q *query) ([]int32, error) {
+	if s.match.mcp {
+		return s.looseCalls(q)
+	}
 	if s.match.anyOrigin {
 		return s.standIns(q)
 	}
@@ -78,6 +81,9 @@ func (s *session) fitting(candidates []int32, q *query, barred string) ([]int32,
 	var lines []int32
 	for _, i := range candidates {
 		e := &s.Entries[i]
+		if s.match.mcp && !s.match.serves(e.Key) {
+			continue
+		}
 		key := s.match.key(e.Key)
 		same := slices.Contains(q.keys[:q.plain], key)
 		if same && !s.match.Body {

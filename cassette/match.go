@@ -35,7 +35,8 @@ type Match struct {
 	IgnoreQuery, IgnoreFields []string
 
 	anyOrigin bool
-	origin    string
+	origin    string // under mcp, a server's name
+	mcp       bool
 }
 
 // within returns m as an execution's own settings change it.
@@ -56,11 +57,14 @@ func (m Match) within(e *exchange.Execution) Match {
 
 // keyRules identifies the rules that change a key.
 func (m Match) keyRules() string {
-	return strconv.FormatBool(m.SortedQuery) + strconv.FormatBool(m.anyOrigin) + m.origin + "\n" + strings.Join(m.IgnoreQuery, "\n")
+	return strconv.FormatBool(m.mcp) + strconv.FormatBool(m.SortedQuery) + strconv.FormatBool(m.anyOrigin) + m.origin + "\n" + strings.Join(m.IgnoreQuery, "\n")
 }
 
 // key returns a method and URL in the form in which equal means matching.
 func (m Match) key(key string) string {
+	if m.mcp {
+		return mcpKey(key)
+	}
 	if m.anyOrigin {
 		method, url, _ := strings.Cut(key, " ")
 		key = tape.Key(method, target(url))
@@ -100,6 +104,9 @@ func target(url string) string {
 
 // serves reports whether a recorded key is of the one origin that m keeps to, if any.
 func (m Match) serves(key string) bool {
+	if m.mcp {
+		return m.servesMCP(key)
+	}
 	if m.origin == "" {
 		return true
 	}
@@ -131,6 +138,9 @@ func fits(recorded string, searched []string, text, barred string) bool {
 
 // bodyValue returns what a request's body says, whatever its spelling.
 func bodyValue(r exchange.Request) any {
+	if r.Method == exchange.MethodMCP {
+		return r.MCPParams()
+	}
 	if r.Parts != nil {
 		return partsValue(r.Parts)
 	}

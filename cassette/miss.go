@@ -47,7 +47,13 @@ func (s *session) miss(call *exchange.Call, q *query) error {
 	asked := tape.Key(q.masked.Method, q.masked.URL)
 	miss := &MissError{File: s.Path, Request: asked}
 	var line *tape.Line
-	for _, i := range s.nearest(call.Step, asked) {
+	var nearest []int32
+	if s.match.mcp {
+		nearest = s.nearestCall(q)
+	} else {
+		nearest = s.nearest(call.Step, asked)
+	}
+	for _, i := range nearest {
 		near, err := s.Line(i)
 		if err != nil {
 			return err
@@ -56,7 +62,8 @@ func (s *session) miss(call *exchange.Call, q *query) error {
 		near.Adopt(s.execution.Masker)
 		near.Scrub(s.execution.Masker)
 		if key := tape.Key(near.Method, near.URL); line == nil {
-			line, miss.Nearest, miss.Line = near, key, int(s.Entries[i].Number)
+			line, miss.Nearest = near, key
+			miss.File, miss.Line = s.Place(i)
 		} else {
 			miss.Others = append(miss.Others, key)
 		}
@@ -69,6 +76,8 @@ func (s *session) miss(call *exchange.Call, q *query) error {
 		noun := "body "
 		if line.Request != nil && exchange.IsMultipart(line.Request.Headers["content-type"]) {
 			noun = "part "
+		} else if s.match.mcp {
+			noun = "params "
 		}
 		for _, change := range s.match.bodyChanges(line, q.bodies[0]) {
 			miss.Differs = append(miss.Differs, difference(noun+change.Path, change))
@@ -144,6 +153,9 @@ func sharedEnds(a, b string) int {
 }
 
 func (m Match) keyDifferences(line *tape.Line, asked exchange.Request) []string {
+	if m.mcp {
+		return mcpDifferences(line, asked)
+	}
 	if line.Request == nil {
 		asked.URL = klausKey(asked.URL)
 	}

@@ -66,7 +66,7 @@ func (r *Replayer) Tape() exchange.Tape { return replaying{r} }
 func (r *Replayer) open() error {
 	r.opening.Do(func() {
 		r.plain = &exchange.Execution{Masker: forkOf(r.Masker)}
-		index, err := tape.Open(tape.Path(r.Path))
+		index, err := tape.OpenWithFixtures(r.Path)
 		if r.err = err; err != nil {
 			return
 		}

@@ -23,6 +23,8 @@ type session struct {
 	used   map[int32]bool
 	queues map[string]*queue // by request
 	newest map[*tape.Group]int32
+
+	byServer map[string]*session // for MCP calls
 }
 
 // A queue is the answers to one request under Sequence.
@@ -114,6 +116,9 @@ func (s *session) newQuery(call *exchange.Call) *query {
 
 // answer returns the line for call. Its error is an exchange.Fault.
 func (s *session) answer(call *exchange.Call) (*tape.Line, error) {
+	if call.Kind == exchange.KindMCP && !s.match.mcp {
+		return s.forMCP(call).answer(call)
+	}
 	q := s.newQuery(call)
 	s.mu.Lock()
 	defer s.mu.Unlock()

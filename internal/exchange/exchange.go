@@ -63,6 +63,8 @@ type Execution struct {
 	AnyOrigin bool
 	Origin    string
 
+	ScrubFields []string // members that the params of MCP calls are matched without
+
 	State any // the tape's own
 }
 

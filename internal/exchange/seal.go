@@ -91,6 +91,9 @@ func Seal(masker *mask.Masker, r Request, a *Answer, spots []mask.Spot) Sealed {
 // requestMessages gives the request itself, and then one message for each part.
 func requestMessages(r Request) []*mask.Message {
 	messages := []*mask.Message{{URL: r.URL, Header: r.Header, Body: r.Body}}
+	if r.Method == MethodMCP {
+		messages[0].URL = "" // it is made from the masked body
+	}
 	for _, p := range r.Parts {
 		m := &mask.Message{URL: p.Filename}
 		if p.data == nil {
@@ -105,7 +108,11 @@ func requestMessages(r Request) []*mask.Message {
 }
 
 func maskedRequest(masker *mask.Masker, r Request, masked []*mask.Message) Request {
-	r.URL, r.Header, r.Body = masked[0].URL, masked[0].Header, masked[0].Body
+	if r.Header, r.Body = masked[0].Header, masked[0].Body; r.Method == MethodMCP {
+		r.URL = r.HashedURL()
+	} else {
+		r.URL = masked[0].URL
+	}
 	r.Parts = slices.Clone(r.Parts)
 	for i := range r.Parts {
 		p, m := &r.Parts[i], masked[i+1]
