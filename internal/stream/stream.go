@@ -36,16 +36,29 @@ func hasAny(contentType string, hints ...string) bool {
 // The result is never nil. Unlike a browser, it gives each event only its own
 // id and type, as flows expect, which is why no SSE library does this.
 func Read(r io.Reader, contentType string, limit int) ([]Event, error) {
+	events := []Event{}
+	if limit <= 0 {
+		return events, nil
+	}
+	err := Each(r, contentType, math.MaxInt, func(e Event) bool {
+		events = append(events, e)
+		return len(events) < limit
+	})
+	return events, err
+}
+
+// Each hands each event of r to yield as it comes, until that returns false.
+// A line may have maxLine bytes.
+func Each(r io.Reader, contentType string, maxLine int, yield func(Event) bool) error {
 	source := &endAware{Reader: r}
 	lines := bufio.NewScanner(source)
-	lines.Buffer(nil, math.MaxInt)
+	lines.Buffer(nil, maxLine)
 	lines.Split(splitLines(source))
 
-	events := []Event{}
 	var event Event
 	var data []string
 	jsonLines := byLine(contentType)
-	for first := true; len(events) < limit && lines.Scan(); first = false {
+	for first := true; lines.Scan(); first = false {
 		line := strings.ToValidUTF8(lines.Text(), "\uFFFD")
 		if first {
 			line = strings.TrimPrefix(line, "\uFEFF")
@@ -54,13 +67,12 @@ func Read(r io.Reader, contentType string, limit int) ([]Event, error) {
 		value = strings.TrimPrefix(value, " ")
 		switch {
 		case jsonLines:
-			if strings.TrimSpace(line) != "" {
-				events = append(events, Event{Data: line})
+			if strings.TrimSpace(line) != "" && !yield(Event{Data: line}) {
+				return nil
 			}
 		case line == "":
-			if data != nil {
-				event.Data = strings.Join(data, "\n")
-				events = append(events, event)
+			if event.Data = strings.Join(data, "\n"); data != nil && !yield(event) {
+				return nil
 			}
 			event, data = Event{}, nil
 		case field == "data":
@@ -71,10 +83,7 @@ func Read(r io.Reader, contentType string, limit int) ([]Event, error) {
 			event.ID = value
 		}
 	}
-	if len(events) == limit {
-		return events, nil
-	}
-	return events, lines.Err()
+	return lines.Err()
 }
 
 // endAware tells a clean end from a cut, which bufio.Scanner's split function cannot.
