@@ -1,6 +1,7 @@
 package cassette
 
 import (
+	"hash/maphash"
 	"slices"
 	"strings"
 	"sync"
@@ -32,10 +33,14 @@ type flowRow struct {
 	row  int
 }
 
-// A keyTable chains the lines that share a key.
+// A keyTable chains the lines whose keys hash alike. It holds no keys, so it
+// costs 12 bytes a line where a map would cost 50 or more.
 type keyTable struct {
-	first map[string]int32
-	next  []int32 // 0 ends a chain
+	keyOf  func(line int32) string
+	seed   maphash.Seed
+	hashes []uint32
+	first  []int32 // by bucket; this and next hold a line plus one, and 0 ends a chain
+	next   []int32
 }
 
 func newLibrary(index *tape.Index) *library {
@@ -91,11 +96,15 @@ func (l *library) keyTable(m Match) *keyTable {
 	rules := m.keyRules()
 	table := l.byKey[rules]
 	if table == nil {
-		table = &keyTable{first: make(map[string]int32, len(l.Entries)), next: make([]int32, len(l.Entries))}
-		for i := int32(len(l.Entries)) - 1; i >= 0; i-- {
+		count := len(l.Entries)
+		table = &keyTable{
+			keyOf: func(line int32) string { return m.key(l.Entries[line].Key) }, seed: maphash.MakeSeed(),
+			hashes: make([]uint32, count), first: make([]int32, count+1), next: make([]int32, count),
+		}
+		for i := int32(count) - 1; i >= 0; i-- {
 			if m.serves(l.Entries[i].Key) {
-				key := m.key(l.Entries[i].Key)
-				table.next[i], table.first[key] = table.first[key], i
+				hash, bucket := table.place(table.keyOf(i))
+				table.hashes[i], table.next[i], *bucket = hash, *bucket, i+1
 			}
 		}
 		l.byKey[rules] = table
@@ -103,11 +112,19 @@ func (l *library) keyTable(m Match) *keyTable {
 	return table
 }
 
+func (t *keyTable) place(key string) (hash uint32, bucket *int32) {
+	hash = uint32(maphash.String(t.seed, key))
+	return hash, &t.first[hash%uint32(len(t.first))]
+}
+
 // withKey returns at most limit lines that have key.
 func (t *keyTable) withKey(key string, limit int) []int32 {
 	var lines []int32
-	for i, ok := t.first[key]; ok && len(lines) < limit; i, ok = t.next[i], t.next[i] != 0 {
-		lines = append(lines, i)
+	hash, bucket := t.place(key)
+	for i := *bucket - 1; i >= 0 && len(lines) < limit; i = t.next[i] - 1 {
+		if t.hashes[i] == hash && t.keyOf(i) == key {
+			lines = append(lines, i)
+		}
 	}
 	return lines
 }

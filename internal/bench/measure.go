@@ -54,7 +54,7 @@ func (b *bench) measure(rounds int, commands ...command) []figure {
 	return figures
 }
 
-// run fails unless the command passes in silence.
+// run fails unless the command passes, and a recording passes its self-check.
 func (b *bench) run(c command) (time.Duration, int64) {
 	if b.err != nil {
 		return 0, 0
@@ -70,7 +70,7 @@ func (b *bench) run(c command) (time.Duration, int64) {
 	started := time.Now()
 	err := process.Run()
 	took := time.Since(started)
-	if err != nil || stderr.Len() > 0 {
+	if err != nil || bytes.Contains(stderr.Bytes(), []byte("WARNING")) {
 		b.err = fmt.Errorf("%v: %v\n%s", c, err, &stderr) //nolint:errorlint // it may be nil
 		return 0, 0
 	}

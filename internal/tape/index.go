@@ -215,6 +215,10 @@ func (s *section) scan() {
 		scratch = appendText(append(bytes.ToUpper(appendText(scratch[:0], h.method)), ' '), h.url)
 		keyEnd := len(scratch)
 		names := string(appendText(scratch, h.step))
+		if read := line.Offset; len(s.entries) == cap(s.entries) && len(s.entries) >= 1000 {
+			// Growing straight to the likely size leaves no trail of smaller copies.
+			s.entries = slices.Grow(s.entries, int(int64(len(s.entries))*(s.Size()-read)/read)+len(s.entries)/4)
+		}
 		s.entries = append(s.entries, Entry{
 			Key: names[:keyEnd], Step: names[keyEnd:], Group: group,
 			offset: s.start + line.Offset, size: int32(len(line.Text)), Number: int32(line.Number),
