@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -32,6 +33,7 @@ func (e *SyntaxError) Unwrap() error { return e.Err }
 // share the memory of text. Every error is a [*SyntaxError].
 func Parse(text string) (any, error) {
 	p := newParser(text)
+	defer p.release()
 	v, err := p.value()
 	if err != nil {
 		return nil, syntaxError(err, len(text))
@@ -45,6 +47,7 @@ func Parse(text string) (any, error) {
 // Valid reports whether [Parse] would accept text.
 func Valid(text string) bool {
 	p := newParser(text)
+	defer p.release()
 	for {
 		if _, err := p.decoder.ReadToken(); err != nil || p.decoder.StackDepth() > MaxDepth {
 			return false
@@ -67,6 +70,7 @@ func syntaxError(err error, end int) error {
 
 type parser struct {
 	text    string
+	input   bytes.Buffer
 	decoder *jsontext.Decoder
 
 	// The children of all open containers, so that each is allocated once.
@@ -74,10 +78,23 @@ type parser struct {
 	members []Member
 }
 
-func newParser(text string) parser {
-	// The decoder reads a bytes.Buffer in place.
-	input := bytes.NewBufferString(text)
-	return parser{text: text, decoder: jsontext.NewDecoder(input, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))}
+// Making a decoder costs as much as reading a small text with it.
+var idleParsers = sync.Pool{New: func() any { return &parser{decoder: new(jsontext.Decoder)} }}
+
+func newParser(text string) *parser {
+	p := idleParsers.Get().(*parser)
+	p.text = text
+	p.input.Reset()
+	p.input.WriteString(text) // the decoder reads a bytes.Buffer in place
+	p.decoder.Reset(&p.input, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	return p
+}
+
+func (p *parser) release() {
+	if len(p.text) <= 64<<10 {
+		p.text, p.items, p.members = "", p.items[:0], p.members[:0]
+		idleParsers.Put(p)
+	}
 }
 
 func (p *parser) rest() string {
