@@ -46,6 +46,9 @@ const maxDifferences = 5
 func (s *session) miss(call *exchange.Call, q *query) error {
 	asked := tape.Key(q.masked.Method, q.masked.URL)
 	miss := &MissError{File: s.Path, Request: asked}
+	if probe := s.execution.Probe; probe.Sequence || probe.Body || probe.Newest {
+		return miss // nobody reads it, and the search for the nearest line takes in the whole cassette
+	}
 	var line *tape.Line
 	var nearest []int32
 	if s.match.mcp {

@@ -45,6 +45,7 @@ func (x *execution) report(a *attempt, attempts int) {
 			outcome = a.reply.real
 		}
 		s.Replayed, s.Response = outcome.Replayed, reportResponse(outcome)
+		s.Checks = make([]Check, 0, len(a.checks))
 		for i := range a.checks {
 			if a.checks[i].evaluated && a.err == nil {
 				s.Checks = a.reportCheck(s.Checks, &a.checks[i], reveal)
