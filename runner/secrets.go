@@ -150,10 +150,6 @@ func (r *run) findSecretNames(top *model.Flow) map[string]bool {
 
 	names, seen := map[string]bool{}, map[string]bool{}
 	for ; len(pending) > 0; pending = pending[1:] {
-		// What a header is computed from, such as a signed order id, need not be secret.
-		if !pending[0].IsSelection() {
-			continue
-		}
 		for _, name := range pending[0].Names() {
 			if _, fromFlag := r.Vars[name]; !seen[name] && !r.masker.Keeps(name) {
 				seen[name], names[name] = true, captures[name] || fromFlag

@@ -12,6 +12,8 @@ import (
 	"testing"
 
 	"github.com/mccutchen/go-httpbin/v2/httpbin"
+
+	"github.com/reprise/reprise/internal/clitest"
 )
 
 // offline returns a project with a recording, and a flow that tempts a replay
@@ -77,7 +79,7 @@ func TestReplayMakesNoConnection(t *testing.T) {
 func TestReplayOpensNoSocketAndLooksUpNoName(t *testing.T) {
 	strace, err := exec.LookPath("strace")
 	if err != nil || exec.Command(strace, "-e", "trace=none", "true").Run() != nil {
-		t.Skip("strace is not installed, or may not trace here")
+		clitest.Missing(t, "strace is not installed, or may not trace here")
 	}
 	p, _ := offline(t)
 	networking := regexp.MustCompile(`socket\(|connect\(|/etc/hosts|resolv\.conf|nsswitch\.conf`)
