@@ -19,7 +19,7 @@ func TestProblems(t *testing.T) {
 		{"name: f\nsteps:\n-\n", `3:2 «» an item of "steps" must be a map, but it is empty...`},
 		{oneStep(get) + "$schema: a", `5:1 «$schema» unknown key "$schema" (name the schema in a comment...`},
 		{oneStep(get) + "- {name: s, " + get + "}", `5:10 «s» duplicate step name "s" (it is first used on line 3; rename one)`},
-		{oneStep("always: true"), `3:3 «name» an item of "steps" needs one of request, ws, use, call`},
+		{oneStep("always: true"), `3:3 «name» an item of "steps" needs one of request, ws, mcp, use, call`},
 		{oneStep("reqest: {}"), `4:3 «reqest» unknown key "reqest" (did you mean "request"?)`},
 		{oneStep(get, "ws: {url: u}"), `5:3 «ws» "ws" cannot be used with "request" (keep one of them)`},
 		{oneStep(get, "with: {a: 1}"), `5:3 «with» "with" belongs to a call step...`},

@@ -29,12 +29,12 @@ type stepReads struct {
 }
 
 func (d *decoder) step(n *yamlfile.Node) *step {
-	m := n.Map("name", "request", "ws", "use", "call", "with", "sse", "assert", "capture",
+	m := n.Map("name", "request", "ws", "mcp", "use", "call", "with", "sse", "assert", "capture",
 		"if", "forEach", "repeat", "retry", "continueOnError", "always", "fresh")
 	s := &step{Step: &model.Step{At: m.Get("name").At()}, keys: m}
 	s.Name, _ = m.Require("name").NonEmpty()
 
-	action := m.OneOf("request", "ws", "use", "call")
+	action := m.OneOf("request", "ws", "mcp", "use", "call")
 	switch action.Key() {
 	case "request":
 		s.Request = d.request(action)
@@ -43,6 +43,9 @@ func (d *decoder) step(n *yamlfile.Node) *step {
 		s.WebSocket = d.webSocket(action)
 		streamLimits(m.Get("sse"), nil)
 		d.warn(m.Get("sse"), `"sse" has no effect on a ws step`, "set maxMessages and maxDurationMs under ws")
+	case "mcp":
+		s.MCP = d.mcp(action)
+		m.Get("sse").ReportKey(`"sse" cannot be used with "mcp"`, "")
 	case "use":
 		m.Get("sse").ReportKey(`"sse" cannot be used with "use"`, "set it in the file that is used")
 		d.use(s, action)
@@ -53,6 +56,9 @@ func (d *decoder) step(n *yamlfile.Node) *step {
 		m.Get("with").ReportKey(`"with" belongs to a call step`, "for this step, set the values under the flow's vars")
 	}
 	s.Checks = d.assertions(m.Get("assert"), s.Checks)
+	if s.MCP != nil {
+		expectSuccess(s.Step)
+	}
 	s.reads.action = append(d.takeReads(), s.reads.action...)
 	for _, entry := range m.Get("capture").Entries() {
 		s.Captures = append(s.Captures, d.capture(entry))
@@ -73,7 +79,7 @@ func (d *decoder) use(s *step, n *yamlfile.Node) {
 	case len(doc.steps) > 1:
 		n.Report("a file that is used must hold exactly one step", `write "call" to run a whole flow`)
 		return
-	case from.WebSocket != nil || from.Call != nil:
+	case from.WebSocket != nil || from.MCP != nil || from.Call != nil:
 		n.Report("the step of a file that is used must be a request", `write "call" to run any flow`)
 		return
 	case doc.hasSettings:

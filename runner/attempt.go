@@ -89,9 +89,12 @@ func (a *attempt) run(ctx context.Context) (err error) {
 	if a.checks, err = a.bindChecks(); err != nil {
 		return err
 	}
-	if a.step.WebSocket != nil {
+	switch {
+	case a.step.WebSocket != nil:
 		a.reply, err = a.webSocket(ctx)
-	} else {
+	case a.step.MCP != nil:
+		a.reply, err = a.mcp(ctx)
+	default:
 		a.reply, err = a.http(ctx)
 	}
 	if a.elapsed == 0 && !a.sealed() {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/reprise/reprise/internal/exchange"
 	"github.com/reprise/reprise/internal/jsonv"
+	"github.com/reprise/reprise/internal/mcp/link"
 	"github.com/reprise/reprise/internal/model"
 	"github.com/reprise/reprise/internal/veil"
 	"github.com/reprise/reprise/mask"
@@ -36,8 +37,9 @@ type execution struct {
 
 	changedVars map[string]string // the recorded values of variables that are given anew
 
-	jar    jar
-	tokens map[string]token
+	jar     jar
+	tokens  map[string]token
+	servers map[string]*link.Client // the MCP servers that are running
 }
 
 // A frame is one flow within an execution: the job's own, or one that it calls.
@@ -100,7 +102,7 @@ func (r *run) execute(ctx context.Context, job Job, order int) *FlowResult {
 	x.result.sealed = seal{masker: x.masker, late: x.masker.Late()}
 	x.ticket = &exchange.Execution{
 		Owner: exchange.Owner{Flow: r.namer.Name(job.Flow.File), Env: x.result.Env, Row: x.result.Row},
-		Order: order, Masker: x.masker, Replay: job.Flow.Model.Replay, Probe: r.probe,
+		Order: order, Masker: x.masker, Replay: job.Flow.Model.Replay, Probe: r.probe, ScrubFields: job.Flow.Model.MCP.ScrubFields,
 	}
 	if job.Row != nil {
 		x.ticket.Data = r.namer.Name(job.Row.File)
@@ -111,6 +113,7 @@ func (r *run) execute(ctx context.Context, job Job, order int) *FlowResult {
 	x.veil.Bare = x.memory != nil && x.memory.Bare
 
 	top := &frame{flow: job.Flow.Model, http: job.Flow.Model.HTTP}
+	defer x.stopServers()
 	x.prepare(top)
 	status := x.runFrame(ctx, top)
 	if wentWrong(status) || !x.sealed() {

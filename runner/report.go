@@ -71,7 +71,7 @@ func (a *attempt) reportRequest(reveal, withCurl bool) *Request {
 	var own []model.Field
 	if ws := a.step.WebSocket; ws != nil {
 		own = ws.Headers
-	} else {
+	} else if a.step.Request != nil {
 		own = a.step.Request.Headers
 	}
 	for _, field := range own {
@@ -83,7 +83,7 @@ func (a *attempt) reportRequest(reveal, withCurl bool) *Request {
 	} else if sent.Parts != nil {
 		r.Body = reportParts(sent.Parts)
 	}
-	if withCurl && a.step.WebSocket == nil {
+	if withCurl && a.step.Request != nil {
 		r.Curl = a.curl(sent, reveal)
 	}
 	return r

@@ -78,7 +78,7 @@ type Body struct {
 
 // A Request is what a step sent, with only the headers that the flow set.
 type Request struct {
-	Method  string // "WS" for a WebSocket, whose Body is the JSON list of what it sent
+	Method  string // "WS" for a WebSocket, whose Body is the JSON list of what it sent; "MCP" for a call, whose Body is its params
 	URL     string
 	Headers []Header
 	Body    *Body  // nil if there was none

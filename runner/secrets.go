@@ -19,6 +19,7 @@ func (r *run) learnSecrets(jobs []Job) {
 	for _, job := range jobs {
 		if r.secretNames[job.Flow] == nil {
 			job.Flow.Model.Walk(func(f *model.Flow) { r.learnEnv(flowExprs(f)) })
+			r.learnServers(job.Flow.Model)
 			r.secretNames[job.Flow] = r.findSecretNames(job.Flow.Model)
 		}
 		if !environments[job.Environment] {

@@ -136,13 +136,14 @@ func (l *loader) loadFlows(targets []target) {
 		l.report(paths[i], problemsOf(result.err, paths[i]))
 		if l.flows[paths[i]] = result.flow; result.flow != nil {
 			l.settle(result.flow.Model)
+			l.report(paths[i], l.unknownServers(result.flow.Model))
 		}
 	}
 }
 
 // settle gives a flow its settings: a flag beats the flow, which beats the config.
 func (l *loader) settle(f *model.Flow) {
-	f.HTTP = f.HTTP.Over(l.config.HTTP)
+	f.HTTP, f.MCP = f.HTTP.Over(l.config.HTTP), l.config.MCP
 	f.Replay = model.Replay{Match: l.Match}.Over(f.Replay).Over(l.config.Replay)
 }
 

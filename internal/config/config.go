@@ -27,6 +27,7 @@ type Config struct {
 	AllowedHosts guard.Hosts
 	Replay       model.Replay
 	Mask         mask.Rules
+	MCP          model.MCPSettings
 }
 
 // Run holds the defaults for the flags of the run command.
@@ -98,7 +99,7 @@ func find(root, cwd string) (string, error) {
 }
 
 func (c *Config) decode(root *yamlfile.Node) {
-	top := root.Map("run", "ui", "http", "guard", "replay", "mask")
+	top := root.Map("run", "ui", "http", "guard", "replay", "mask", "mcp")
 	c.Run.decode(top.Get("run"))
 	c.UI.decode(top.Get("ui"))
 	var http yamlfile.Map
@@ -108,6 +109,7 @@ func (c *Config) decode(root *yamlfile.Node) {
 	c.AllowedHosts = decodeHosts(top.Get("guard").Map("allowedHosts").Lookup("allowedHosts"))
 	c.Replay = settings.Replay(top.Get("replay"))
 	c.Mask = decodeMask(top.Get("mask"))
+	c.MCP = decodeMCP(top.Get("mcp"), filepath.Dir(c.File))
 }
 
 func (r *Run) decode(n *yamlfile.Node) {

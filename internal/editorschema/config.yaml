@@ -67,4 +67,24 @@ properties:
       headers: { $ref: "#/$defs/names", description: Names of headers that hold secrets. }
       patterns: { $ref: "#/$defs/names", description: RE2 patterns that match secrets. }
       keep: { $ref: "#/$defs/names", description: Names that are not secret. }
+  mcp:
+    description: MCP servers, and how their calls are recorded.
+    type: object
+    additionalProperties: false
+    properties:
+      scrubFields: { $ref: "#/$defs/names", description: "Members that are removed, at any depth, before a call is matched or saved." }
+      servers:
+        description: "The servers that mcp steps may call, by name. Their values may read {{env.NAME}}."
+        type: object
+        propertyNames: { pattern: "^[A-Za-z0-9._-]+$" }
+        additionalProperties:
+          type: object
+          additionalProperties: false
+          oneOf: [{ required: [command] }, { required: [url] }]
+          dependentRequired: { env: [command], headers: [url] }
+          properties:
+            command: { type: array, minItems: 1, items: &scalar { type: [string, number, boolean] }, description: A program that speaks stdio and its arguments. }
+            env: { type: object, additionalProperties: *scalar, description: The program's environment. Every value is a secret. }
+            url: { $ref: "#/$defs/name", description: A Streamable HTTP endpoint. }
+            headers: { type: object, additionalProperties: *scalar, description: Headers of each request to it. }
 $defs: {}

@@ -38,7 +38,7 @@ $defs:
     type: object
     additionalProperties: false
     required: [name]
-    oneOf: [{ required: [request] }, { required: [ws] }, { required: [use] }, { required: [call] }]
+    oneOf: [{ required: [request] }, { required: [ws] }, { required: [mcp] }, { required: [use] }, { required: [call] }]
     dependentRequired: { with: [call] }
     dependentSchemas:
       use: { properties: { sse: false } }
@@ -48,6 +48,7 @@ $defs:
       name: { $ref: "#/$defs/name", description: "The step's name, unique in the flow." }
       request: { $ref: "#/$defs/request" }
       ws: { $ref: "#/$defs/ws" }
+      mcp: { $ref: "#/$defs/mcp" }
       use: { $ref: "#/$defs/name", description: "A flow file with one request step, relative to this file, that this step starts from." }
       call: { $ref: "#/$defs/name", description: "A flow file to run, relative to this file. Its captures come back." }
       with: { type: object, description: Variables for the flow that is called. }
@@ -127,6 +128,21 @@ $defs:
       bodyFile: { $ref: "#/$defs/name", description: A file to send as the body. }
       auth: { $ref: "#/$defs/auth" }
       timeoutMs: { $ref: "#/$defs/milliseconds", default: 30000, description: The time allowed for the whole exchange. }
+
+  mcp:
+    description: Call an MCP server. The result is the step's body.
+    type: object
+    additionalProperties: false
+    required: [server]
+    oneOf: [{ required: [tool] }, { required: [method] }]
+    dependentRequired: { arguments: [tool], params: [method] }
+    properties:
+      server: { $ref: "#/$defs/name", description: A name under mcp.servers in the config. }
+      tool: { $ref: "#/$defs/name", description: The tool to call. }
+      arguments: { type: [object, string], description: The tool's arguments. }
+      method: { $ref: "#/$defs/name", description: "Any method, such as tools/list." }
+      params: { type: [object, string], description: The method's params. }
+      timeoutMs: { $ref: "#/$defs/milliseconds", default: 30000, description: "The time allowed, with the start of the server." }
 
   ws:
     description: Connect to a WebSocket, send and collect messages.

@@ -21,6 +21,7 @@ type Flow struct {
 	Vars   []Var  // in source order; each may read those before it
 	HTTP   HTTP
 	Replay Replay
+	MCP    MCPSettings // from the config
 	Steps  []*Step
 }
 
@@ -48,7 +49,7 @@ type Replay struct {
 	Streams      *bool
 }
 
-// A Step has exactly one of Request, WebSocket and Call. A use step arrives
+// A Step has exactly one of Request, WebSocket, MCP and Call. A use step arrives
 // merged with its target.
 type Step struct {
 	Name string
@@ -57,6 +58,7 @@ type Step struct {
 	Request   *Request
 	Stream    *Limits // with Request: read the answer as events
 	WebSocket *WebSocket
+	MCP       *MCP
 	Call      *Call
 
 	Checks   []*Check // in evaluation order

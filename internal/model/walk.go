@@ -47,6 +47,8 @@ func (s *Step) Exprs() []*template.Expr {
 		for _, message := range s.WebSocket.Send {
 			list.value(message.Value)
 		}
+	case s.MCP != nil:
+		list.value(s.MCP.Params.Value)
 	case s.Call != nil:
 		for _, v := range s.Call.With {
 			list.value(v.Value)

@@ -1,0 +1,32 @@
+package app
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/reprise/reprise/internal/config"
+	"github.com/reprise/reprise/internal/model"
+	"github.com/reprise/reprise/internal/source"
+	"github.com/reprise/reprise/internal/yamlfile"
+)
+
+// unknownServers returns a problem for each mcp step whose server the config does not declare.
+func (w *workspace) unknownServers(top *model.Flow) (problems source.Problems) {
+	top.Walk(func(f *model.Flow) {
+		for _, step := range f.Steps {
+			if step.MCP != nil && w.config.MCP.Servers[step.MCP.Server] == nil {
+				message, hint := w.unknownServer(step.MCP.Server)
+				problems = append(problems, source.Problem{Location: step.MCP.At, Message: message, Hint: hint})
+			}
+		}
+	})
+	return problems
+}
+
+func (w *workspace) unknownServer(name string) (message, hint string) {
+	hint = "declare it under mcp.servers in " + config.FileName
+	if near := yamlfile.Near(name, slices.Sorted(maps.Keys(w.config.MCP.Servers))); near != "" {
+		hint = "did you mean " + yamlfile.Quote(near) + "?"
+	}
+	return "there is no MCP server " + yamlfile.Quote(name), hint
+}
