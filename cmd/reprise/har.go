@@ -1,0 +1,50 @@
+package main
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/reprise/reprise/internal/app"
+)
+
+func importHARCommand(system app.System) *cli.Command {
+	return &cli.Command{
+		Name: "import", Usage: "add the exchanges in a browser's HAR file, masked", ArgsUsage: "FILE DIR",
+		Description: examples("reprise cassette import session.har cassettes --origin https://api.example.com"),
+		Flags:       append(pathFlags(), listFlag("origin", "import only requests to `ORIGINS`"), secretFlag()),
+		Action: func(c *cli.Context) error {
+			if c.NArg() != 2 {
+				return app.Usagef("usage: reprise cassette import FILE DIR")
+			}
+			selected, err := selection(c)
+			o := app.ImportOptions{File: c.Args().Get(0), Cassette: c.Args().Get(1), Secrets: selected.Secrets}
+			errs := [3]error{err}
+			o.Include, o.Exclude, errs[1] = paths(c)
+			o.Origins, errs[2] = commaList(c, "origin")
+			if err := cmp.Or(errs[:]...); err != nil {
+				return err
+			}
+			return app.ImportHAR(c.Context, system, o)
+		},
+	}
+}
+
+func exportCommand(system app.System) *cli.Command {
+	return &cli.Command{
+		Name: "export", Usage: "print the lines as a HAR file", ArgsUsage: "DIR",
+		Description: examples("reprise cassette export cassettes --format har > session.har"),
+		Flags:       []cli.Flag{&cli.StringFlag{Name: "format", Usage: "the `FORMAT`; there is only one", Value: "har"}},
+		Action: func(c *cli.Context) error {
+			name, err := oneArgument(c)
+			if err != nil {
+				return err
+			}
+			if !strings.EqualFold(c.String("format"), "har") {
+				return app.Usagef("unknown format %q: use har", c.String("format"))
+			}
+			return app.ExportHAR(c.Context, system, name)
+		},
+	}
+}

@@ -1,0 +1,115 @@
+package main
+
+import (
+	"cmp"
+	"os"
+	"slices"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/reprise/reprise/internal/app"
+	"github.com/reprise/reprise/internal/listen"
+)
+
+func listenFlags(port int) []cli.Flag {
+	return []cli.Flag{
+		&cli.IntFlag{Name: "port", Aliases: []string{"p"}, Usage: "listen on `PORT`; 0 takes a free one", Value: port},
+		&cli.StringFlag{Name: "host", Aliases: []string{"H"}, Usage: "listen on `ADDRESS`", Value: listen.Loopback},
+		listFlag("allow-host", "also answer requests whose Host header is `NAME`"),
+		boolFlag("json", "print the URL as JSON"),
+	}
+}
+
+func address(c *cli.Context) (a listen.Address, err error) {
+	a = listen.Address{Host: c.String("host"), Port: c.Int("port")}
+	if a.Port < 0 || a.Port > 65535 {
+		return a, app.Usagef("--port needs a number from 0 to 65535")
+	}
+	a.Allowed, err = commaList(c, "allow-host")
+	return a, err
+}
+
+func secretFlag() cli.Flag { return listFlag("secret", "mask the environment variable `NAME`") }
+
+func pathFlags() []cli.Flag {
+	return []cli.Flag{
+		listFlag("include", "record only `PATHS`, and those below them; * stands for any text"),
+		listFlag("exclude", "do not record `PATHS`, or those below them"),
+	}
+}
+
+func paths(c *cli.Context) (include, exclude []string, err error) {
+	include, includeErr := commaList(c, "include")
+	exclude, err = commaList(c, "exclude")
+	return include, exclude, cmp.Or(includeErr, err)
+}
+
+func taping(c *cli.Context) (app.Taping, error) {
+	selected, err := selection(c)
+	return app.Taping{
+		Record: c.String("record"), Replay: c.String("replay"), Refresh: c.Bool("refresh"), Missing: c.Bool("missing"),
+		Match: selected.Match, Secrets: selected.Secrets,
+	}, err
+}
+
+func proxyCommand(system app.System) *cli.Command {
+	return &cli.Command{
+		Name: "proxy", Usage: "stand in front of a server, and record what passes", ArgsUsage: "--upstream URL --record DIR",
+		Description: examples(
+			"reprise proxy --upstream https://api.example.com --record cassettes",
+			"reprise proxy --upstream http://localhost:8080 --record cassettes --missing --include /api",
+		),
+		Flags: slices.Concat([]cli.Flag{
+			textFlag("upstream", "send requests on to `URL`"),
+			textFlag("record", "append the answers to the cassette in `DIR`"),
+			boolFlag("missing", "replay what is there, and send only the rest"),
+			matchFlag(), secretFlag(),
+			boolFlag("rewrite-links", "point links on the upstream at the proxy"),
+		}, pathFlags(), listenFlags(4886)),
+		Action: func(c *cli.Context) error {
+			o := app.ProxyOptions{Upstream: c.String("upstream"), RewriteLinks: c.Bool("rewrite-links"), JSON: c.Bool("json")}
+			var errs [3]error
+			o.Taping, errs[0] = taping(c)
+			o.Address, errs[1] = address(c)
+			o.Include, o.Exclude, errs[2] = paths(c)
+			if o.Upstream == "" || o.Record == "" || c.NArg() > 0 {
+				return app.Usagef("usage: reprise proxy --upstream URL --record DIR")
+			}
+			if err := cmp.Or(errs[:]...); err != nil {
+				return err
+			}
+			return app.Proxy(c.Context, system, o)
+		},
+	}
+}
+
+func execCommand(system app.System) *cli.Command {
+	return &cli.Command{
+		Name: "exec", Usage: "record or replay the HTTP and HTTPS requests of a command", ArgsUsage: "-- COMMAND [ARG...]",
+		Description: examples(
+			"reprise exec --record cassettes --secret API_TOKEN -- npm test",
+			"reprise exec --replay cassettes --secret API_TOKEN -- npm test",
+		),
+		Flags: []cli.Flag{
+			textFlag("record", "send requests, and append their answers to the cassette in `DIR`"),
+			textFlag("replay", "answer from the cassette in `DIR`, and send nothing"),
+			boolFlag("refresh", "with --record: if the command passes, replace the lines of no flow"),
+			boolFlag("missing", "with --record: replay what is there, and send only the rest"),
+			matchFlag(), secretFlag(),
+		},
+		Action: func(c *cli.Context) error {
+			t, err := taping(c)
+			if err = cmp.Or(err, exclusive(c, "replay", "record", "refresh", "missing"), exclusive(c, "refresh", "missing")); err != nil {
+				return err
+			}
+			if t.Record == "" && t.Replay == "" || c.NArg() == 0 {
+				return app.Usagef("usage: reprise exec --record DIR -- COMMAND, or reprise exec --replay DIR -- COMMAND")
+			}
+			code, err := app.Exec(system, app.ExecOptions{Taping: t, Command: c.Args().Slice(), Environ: os.Environ(), Stdin: os.Stdin})
+			if own := exitCode(system, err); cmp.Or(code, own) != 0 {
+				return exit(cmp.Or(code, own))
+			}
+			return nil
+		},
+	}
+}

@@ -1,0 +1,165 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"golang.org/x/term"
+
+	"github.com/reprise/reprise/internal/child"
+	"github.com/reprise/reprise/internal/exchange"
+	"github.com/reprise/reprise/internal/listen"
+	"github.com/reprise/reprise/internal/masktext"
+	"github.com/reprise/reprise/internal/printable"
+	"github.com/reprise/reprise/internal/project"
+	"github.com/reprise/reprise/internal/proxy"
+	"github.com/reprise/reprise/internal/tape"
+)
+
+// ExecOptions are the flags of the exec command, and what its command inherits.
+type ExecOptions struct {
+	Taping
+	Command []string
+	Environ []string
+	Stdin   *os.File
+}
+
+// Exec runs a command behind a proxy that records or replays, and returns its
+// exit code. The error says why a command that exited with 0 has not passed.
+func Exec(system System, o ExecOptions) (code int, err error) {
+	signals, stopSignals := child.Signals()
+	defer stopSignals()
+	w, err := open(system, cmp.Or(o.Replay, o.Record), nil)
+	if err != nil {
+		return 0, err
+	}
+	relay, finish, err := w.newRelay(o.Taping)
+	if err != nil {
+		return 0, err
+	}
+	seen := &traffic{faults: map[string]bool{}, answers: map[string][2]string{}}
+	relay.OnFault, relay.OnSave = seen.fault, seen.saved
+
+	code, err = w.behindProxy(relay, o, func(environ []string) int {
+		program := exec.Command(o.Command[0], o.Command[1:]...)
+		program.Env, program.Stdin, program.Stdout, program.Stderr = environ, o.Stdin, w.Stdout.Writer, w.Stderr.Writer
+		code, err := child.Run(program, signals, term.IsTerminal(int(o.Stdin.Fd())))
+		if err != nil {
+			w.tell(fmt.Sprintf("reprise: cannot run %s: %v", o.Command[0], cmp.Or(errors.Unwrap(err), err)))
+		}
+		return code
+	})
+	if err = cmp.Or(finish(err == nil && code == 0), err); err != nil {
+		return code, err
+	}
+	seen.mu.Lock()
+	defer seen.mu.Unlock()
+	w.adviseOnRecording(o, code, relay.Execution.Replay.Match, seen)
+	return code, w.listFaults(o, seen)
+}
+
+// behindProxy calls run with the environment for a command, while the proxy is up.
+func (w *workspace) behindProxy(relay *proxy.Relay, o ExecOptions, run func(environ []string) int) (int, error) {
+	authority, err := proxy.NewAuthority()
+	if err != nil {
+		return 0, err
+	}
+	socket, err := listen.Open(listen.Address{Host: listen.Loopback})
+	if err != nil {
+		return 0, err
+	}
+	defer socket.Close()
+	dir, err := os.MkdirTemp("", "reprise-exec-")
+	if err != nil {
+		return 0, fmt.Errorf("cannot make a folder for the CA's certificate in %s: %w", os.TempDir(), project.Reason(err))
+	}
+	defer os.RemoveAll(dir)
+	forward := &proxy.Forward{Relay: relay, Authority: authority, Credentials: "reprise:" + rand.Text()}
+	environ, err := child.Environment(o.Environ, "http://"+forward.Credentials+"@"+socket.Addr().String(), authority.PEM(), dir)
+	if err != nil {
+		return 0, err
+	}
+	for _, name := range o.Secrets {
+		if w.getenv(name) == "" && (o.Replay != "" || o.Missing) {
+			environ = append(environ, name+"="+masktext.Of("env."+name))
+		}
+	}
+
+	// The proxy outlives a signal, since the command may send more as it cleans up.
+	ctx, stop := context.WithCancel(context.Background())
+	served := make(chan error)
+	go func() { served <- listen.Serve(ctx, socket, forward) }()
+	code := run(environ)
+	stop()
+	return code, <-served
+}
+
+// traffic is what there will be to say of a command's requests.
+type traffic struct {
+	mu         sync.Mutex
+	faults     map[string]bool
+	listed     []error
+	unanswered int
+
+	answers map[string][2]string // by request, the hashes of its first body and answer
+	repeat  string               // a request that got another answer later
+	rules   []string             // which would tell such answers apart
+}
+
+func (t *traffic) fault(err error) {
+	const mostListed = 20
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.unanswered++; len(t.listed) < mostListed && !t.faults[err.Error()] {
+		t.faults[err.Error()], t.listed = true, append(t.listed, err)
+	}
+}
+
+func (t *traffic) saved(s exchange.Sealed) {
+	key := tape.Key(s.Request.Method, s.Request.URL)
+	now := [2]string{exchange.Hash([]byte(s.Request.Body)), strconv.Itoa(s.Answer.Status) + exchange.Hash(s.Answer.Bytes())}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	first, repeated := t.answers[key]
+	if !repeated {
+		t.answers[key] = now
+	} else if first[1] != now[1] && t.repeat == "" {
+		if t.repeat, t.rules = key, []string{"sequence"}; first[0] != now[0] {
+			t.rules = []string{"sequence", "body"}
+		}
+	}
+}
+
+func (w *workspace) adviseOnRecording(o ExecOptions, code int, rules []string, seen *traffic) {
+	switch {
+	case o.Refresh && code != 0:
+		w.warn("the command did not pass, so the old lines stay")
+	case o.Record != "" && !o.Missing && len(seen.answers) == 0 && code == 0:
+		w.warn("nothing was recorded; if the command made requests, it does not use HTTPS_PROXY for them")
+	case seen.repeat != "" && !slices.ContainsFunc(seen.rules, func(rule string) bool { return slices.Contains(rules, rule) }):
+		w.warn(seen.repeat + " got several answers, and a replay gives only the first; replay with --match " + strings.Join(seen.rules, ","))
+	}
+}
+
+func (w *workspace) listFaults(o ExecOptions, seen *traffic) error {
+	if seen.unanswered == 0 {
+		return nil
+	}
+	for _, err := range seen.listed {
+		w.tellFault(err, "record with the real secrets, and --refresh in place of --missing")
+	}
+	message := count(seen.unanswered, "request", "requests") + " got no answer from the cassette"
+	if o.Replay != "" {
+		message += "; record again with --record " + printable.Shell(o.Replay) + " --refresh"
+	}
+	return &exchange.Error{Code: exchange.CodeMiss, Message: message}
+}

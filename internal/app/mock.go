@@ -1,0 +1,66 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/reprise/reprise/internal/exchange"
+	"github.com/reprise/reprise/internal/listen"
+	"github.com/reprise/reprise/internal/mock"
+	"github.com/reprise/reprise/internal/model"
+	"github.com/reprise/reprise/internal/weburl"
+)
+
+// MockOptions are the flags of the mock command.
+type MockOptions struct {
+	listen.Address
+	Cassette           string
+	Match, IgnoreQuery []string // nil leaves them to the config
+	Sequence           bool     // adds that rule
+	Origin             string
+	CORS, RewriteLinks bool
+	Delay              time.Duration
+	JSON               bool
+}
+
+// Mock serves a cassette until ctx ends.
+func Mock(ctx context.Context, system System, o MockOptions) error {
+	if origin, _, _ := weburl.Split(o.Origin); o.Origin != "" && origin == "" {
+		return Usagef("--origin needs the start of a recorded URL, such as https://api.example.com or '***env.BASE_URL***'")
+	}
+	w, err := open(system, o.Cassette, nil)
+	if err != nil {
+		return err
+	}
+	rules := model.Replay{Match: o.Match, IgnoreQuery: o.IgnoreQuery}.Over(w.config.Replay)
+	if o.Sequence {
+		rules.Match = append([]string{"sequence"}, rules.Match...)
+	}
+	server, err := mock.Open(mock.Options{
+		Path: o.Cassette, Replay: rules, Origin: o.Origin, Mask: w.config.Mask,
+		CORS: o.CORS, Delay: o.Delay, RewriteLinks: o.RewriteLinks, Limit: w.bodyLimit(),
+		OnFault: func(err error) { w.tellFault(err, "") }, Tell: w.tell,
+	})
+	if err != nil {
+		w.tell("reprise: " + err.Error())
+		return ErrInvalid
+	}
+	defer server.Close()
+	socket, err := w.listen(o.Address)
+	if err != nil {
+		return err
+	}
+	defer socket.Close()
+	if err := w.announce(socket, "serving", o.Cassette, o.JSON); err != nil {
+		return err
+	}
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	go server.Watch(ctx)
+	return listen.Serve(ctx, socket, socket.CheckHost(server))
+}
+
+func (w *workspace) bodyLimit() int64 {
+	return *cmp.Or(w.config.HTTP.MaxResponseBytes, new(int64(exchange.MaxBodyBytes)))
+}

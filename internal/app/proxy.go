@@ -1,0 +1,162 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"strings"
+
+	"github.com/reprise/reprise/cassette"
+	"github.com/reprise/reprise/internal/exchange"
+	"github.com/reprise/reprise/internal/guard"
+	"github.com/reprise/reprise/internal/listen"
+	"github.com/reprise/reprise/internal/model"
+	"github.com/reprise/reprise/internal/proxy"
+	"github.com/reprise/reprise/internal/tape"
+	"github.com/reprise/reprise/internal/weburl"
+)
+
+// Taping says how another program's traffic meets a cassette.
+type Taping struct {
+	Record, Replay   string // cassettes; exactly one is set
+	Refresh, Missing bool
+	Match            []string // nil leaves the rules to the config
+	Secrets          []string // names of environment variables
+}
+
+// ProxyOptions are the flags of the proxy command.
+type ProxyOptions struct {
+	Taping
+	listen.Address
+	Upstream         string
+	Include, Exclude []string
+	RewriteLinks     bool
+	JSON             bool
+}
+
+// Proxy records what passes between clients and one upstream, until ctx ends.
+func Proxy(ctx context.Context, system System, o ProxyOptions) error {
+	upstream, err := url.Parse(o.Upstream)
+	if err != nil || upstream.Hostname() == "" || upstream.Scheme != "http" && upstream.Scheme != "https" ||
+		upstream.User != nil || strings.ContainsAny(o.Upstream, "?#") {
+		return Usagef("--upstream needs an http or https URL with no user and no query, such as https://api.example.com")
+	}
+	w, err := open(system, o.Record, nil)
+	if err != nil {
+		return err
+	}
+	if !w.config.AllowedHosts.Allows(upstream) {
+		return &exchange.Error{Code: guard.CodeAllowedHosts, Message: "the upstream's host is not in guard.allowedHosts"}
+	}
+	socket, err := w.listen(o.Address)
+	if err != nil {
+		return err
+	}
+	defer socket.Close()
+	origin, base, _ := weburl.Split(o.Upstream)
+	if strings.Replace(origin, "//localhost:", "//"+listen.Loopback+":", 1) == socket.URL {
+		return Usagef("--upstream names the proxy itself; choose another --port")
+	}
+	relay, finish, err := w.newRelay(o.Taping)
+	if err != nil {
+		return err
+	}
+	relay.OnFault = func(err error) { w.tellFault(err, "keep the log-in live with --exclude PATH") }
+	relay.OnSave = func(s exchange.Sealed) {
+		w.tell(fmt.Sprintf("recorded %s %s %d", s.Request.Method, s.Request.URL, s.Answer.Status))
+	}
+	if err = w.announce(socket, "recording into", o.Record, o.JSON); err == nil {
+		err = listen.Serve(ctx, socket, socket.CheckHost(&proxy.Reverse{
+			Relay: relay, Origin: origin, Base: strings.TrimSuffix(base, "/"),
+			Records: proxy.Paths(o.Include, o.Exclude), RewriteLinks: o.RewriteLinks,
+		}))
+	}
+	return cmp.Or(finish(true), err)
+}
+
+func (w *workspace) listen(address listen.Address) (*listen.Listener, error) {
+	socket, err := listen.Open(address)
+	if err != nil {
+		return nil, Usagef("%v; choose another --port or --host", err)
+	}
+	if socket.Public {
+		w.warn("listening on " + address.Host + ", which other machines may reach; there is no password")
+	}
+	return socket, nil
+}
+
+// announce prints the line for which a script waits before its first request.
+func (w *workspace) announce(socket *listen.Listener, doing, name string, json bool) error {
+	if json {
+		return w.printJSON(map[string]string{"url": socket.URL, "cassette": tape.Path(name)})
+	}
+	_, err := fmt.Fprintf(w.Stdout, "%s %s at %s\n", doing, tape.Path(name), socket.URL)
+	return err
+}
+
+// tellFault says why a request got no answer. Cure is for one that held a mask.
+func (w *workspace) tellFault(err error, cure string) {
+	fault, ok := errors.AsType[exchange.Fault](err)
+	if !ok {
+		w.tell(err.Error())
+		return
+	}
+	code, message, details := fault.Fault()
+	if code == exchange.CodeBlind {
+		details = append(details, cure)
+	}
+	w.tell(message)
+	for _, detail := range details {
+		w.tell("  " + detail)
+	}
+}
+
+// newRelay opens the cassette. Finish closes it once the calls under way are
+// over; under Refresh, it replaces the old lines only if passed.
+func (w *workspace) newRelay(t Taping) (relay *proxy.Relay, finish func(passed bool) error, err error) {
+	w.addSecrets(t.Secrets, t.Replay == "" && !t.Missing)
+	relay = &proxy.Relay{
+		Execution: &exchange.Execution{Masker: w.masker, Replay: model.Replay{Match: t.Match}.Over(w.config.Replay)},
+		Replays:   t.Missing, Limit: w.bodyLimit(), Warn: w.warn,
+	}
+	var closeTape func() error
+	if t.Replay != "" {
+		replayer := &cassette.Replayer{Path: t.Replay, Warn: w.warn}
+		relay.Tape, closeTape = replayer.Tape(), replayer.Close
+	} else {
+		if relay.Live, err = w.liveTransport(); err != nil {
+			return nil, nil, err
+		}
+		recorder := &cassette.Recorder{Path: t.Record, Transport: relay.Live, Warn: w.warn}
+		if t.Refresh {
+			recorder.Mode = cassette.Refresh
+		} else if t.Missing {
+			recorder.Mode = cassette.Missing
+		}
+		relay.Tape, closeTape = recorder.Tape(), recorder.Close
+	}
+	if _, _, err := relay.Tape.Groups(); err != nil { // which opens it
+		return nil, nil, err
+	}
+	relay.Tape.Begin(relay.Execution)
+	return relay, func(passed bool) error {
+		relay.Wait()
+		relay.Tape.End(relay.Execution, passed)
+		return closeTape()
+	}, nil
+}
+
+// addSecrets masks environment variables. If they are needed, one that is not set gets a warning.
+func (w *workspace) addSecrets(names []string, needed bool) {
+	for _, name := range names {
+		switch value := w.getenv(name); {
+		case w.masker.AddEnv(name, value) || !needed:
+		case value == "":
+			w.warn("--secret " + name + " masks nothing: the environment variable is not set")
+		default:
+			w.warn("--secret " + name + " masks nothing: its value has under 4 characters, or mask.keep names it")
+		}
+	}
+}
