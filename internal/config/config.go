@@ -27,6 +27,8 @@ type Config struct {
 	AllowedHosts guard.Hosts
 	Replay       model.Replay
 	Mask         mask.Rules
+	Destinations []Destination
+	Drift        Drift
 	MCP          model.MCPSettings
 }
 
@@ -99,7 +101,7 @@ func find(root, cwd string) (string, error) {
 }
 
 func (c *Config) decode(root *yamlfile.Node) {
-	top := root.Map("run", "ui", "http", "guard", "replay", "mask", "mcp")
+	top := root.Map("run", "ui", "http", "guard", "replay", "mask", "mcp", "destinations", "drift")
 	c.Run.decode(top.Get("run"))
 	c.UI.decode(top.Get("ui"))
 	var http yamlfile.Map
@@ -109,6 +111,8 @@ func (c *Config) decode(root *yamlfile.Node) {
 	c.AllowedHosts = decodeHosts(top.Get("guard").Map("allowedHosts").Lookup("allowedHosts"))
 	c.Replay = settings.Replay(top.Get("replay"))
 	c.Mask = decodeMask(top.Get("mask"))
+	c.Destinations = decodeDestinations(top.Get("destinations"))
+	c.Drift = decodeDrift(top.Get("drift"), filepath.Dir(c.File))
 	c.MCP = decodeMCP(top.Get("mcp"), filepath.Dir(c.File))
 }
 

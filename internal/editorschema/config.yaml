@@ -57,6 +57,58 @@ properties:
         description: "The only hosts that may be reached: host, *.domain.tld or [ipv6], each with an optional :port."
         $ref: "#/$defs/names"
         minItems: 1
+  destinations:
+    description: The places, by name, to which drift and resend may send.
+    type: object
+    additionalProperties:
+      type: object
+      additionalProperties: false
+      required: [url]
+      properties:
+        url: { type: string, description: "An http or https URL, to which recorded paths are added. It may read {{env.NAME}}." }
+        type: { $ref: "#/$defs/name", examples: [local, development, test], description: "Nothing is sent unless it is local, development or test." }
+        enabled: { type: boolean, default: true, description: Allow sending. }
+        allowPrivate: { type: boolean, default: true, description: Allow loopback and private addresses. }
+        headers: { type: object, additionalProperties: { type: string }, description: "Sent with every request. Each value reads {{env.NAME}}." }
+  drift:
+    description: How recorded requests are sent again and compared.
+    type: object
+    additionalProperties: false
+    properties:
+      ignore: { $ref: "#/$defs/names", description: JSONPaths whose differences do not count. }
+      authPaths: { $ref: "#/$defs/names", description: More paths under which no write is sent. }
+      user:
+        description: How the proxy learns who is calling.
+        type: object
+        additionalProperties: false
+        properties:
+          whoami: { type: string, pattern: "^/", description: "The path of a GET that describes its caller. Without it, JWT claims are read." }
+          id: { $ref: "#/$defs/name", description: The JSONPath of the id. }
+          roles: { $ref: "#/$defs/name", description: The JSONPath of the roles. }
+      login:
+        description: How a recorded user is logged in.
+        type: object
+        additionalProperties: false
+        required: [flow, headers]
+        properties:
+          flow: { $ref: "#/$defs/name", description: "A flow, relative to this file. It gets the variables user and baseUrl." }
+          headers: { type: object, additionalProperties: { type: [string, number, boolean] }, description: "The headers that carry the login, made from its captures." }
+      logout:
+        description: How that user is logged out at the end.
+        type: object
+        additionalProperties: false
+        required: [flow]
+        properties:
+          flow: { $ref: "#/$defs/name", description: "A flow, relative to this file. Its requests carry the headers of the login." }
+      checkpoint:
+        description: The commands around drift --writes, each a program and its arguments.
+        type: object
+        additionalProperties: false
+        required: [take, restore]
+        properties:
+          take: { $ref: "#/$defs/names", minItems: 1, description: Saves a copy of the data. }
+          restore: { $ref: "#/$defs/names", minItems: 1, description: Puts the copy back. }
+          drop: { $ref: "#/$defs/names", minItems: 1, description: Deletes the copy. }
   replay: { $ref: "#/$defs/replay" }
   mask:
     description: What is secret, beyond the built-in rules.

@@ -3,9 +3,7 @@
 package history
 
 import (
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"sync"
@@ -13,6 +11,7 @@ import (
 
 	"github.com/reprise/reprise/internal/jsonl"
 	"github.com/reprise/reprise/internal/jsonv"
+	"github.com/reprise/reprise/internal/project"
 	"github.com/reprise/reprise/runner"
 )
 
@@ -171,9 +170,5 @@ func makeFolders(stateDir string) error {
 	if err := os.MkdirAll(filepath.Join(stateDir, folder), 0o700); err != nil {
 		return err
 	}
-	ignore := filepath.Join(stateDir, ".gitignore")
-	if _, err := os.Lstat(ignore); !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	return os.WriteFile(ignore, []byte("*\n"), 0o600)
+	return project.MakeStateDir(stateDir)
 }

@@ -51,7 +51,7 @@ func checkYAML(t *testing.T, p page, b block) {
 	}
 	top, _ := document.(map[string]any)
 	isConfig := len(top) > 0 && !slices.ContainsFunc(slices.Collect(maps.Keys(top)), func(key string) bool {
-		return !slices.Contains([]string{"run", "http", "guard", "replay", "mask", "ui"}, key)
+		return !slices.Contains([]string{"run", "http", "guard", "replay", "mask", "ui", "destinations", "drift"}, key)
 	})
 	const trivial = "{name: a, steps: [{name: a, request: {method: GET, url: '{{base}}'}}]}"
 	dir, file, runs := newProject(t, p), b.file(), slices.Contains(b.info, "run")

@@ -1,0 +1,136 @@
+// Package drift sends recorded requests to today's code, each as the user who
+// made it, and reports the answers whose status or shape has changed.
+package drift
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/reprise/reprise/internal/config"
+	"github.com/reprise/reprise/internal/destination"
+	"github.com/reprise/reprise/internal/shape"
+	"github.com/reprise/reprise/mask"
+)
+
+// A Drift is one run.
+type Drift struct {
+	Sender *destination.Sender
+	Config config.Drift
+	Masker *mask.Masker
+	Writes bool
+
+	Root, StateDir string // the checkpoint's commands run in Root
+
+	// Login returns fresh headers for a user, and Logout ends that session. Either may be nil.
+	Login  func(ctx context.Context, user string) (http.Header, error)
+	Logout func(ctx context.Context, user string, login http.Header) error
+
+	Warn func(string)
+
+	sessions []*session
+}
+
+// A session is the outcome of one user's login.
+type session struct {
+	user   string
+	header http.Header
+	err    error
+}
+
+// Run sends the recordings in order. It returns a report with an error if it
+// was stopped midway, or if the checkpoint could not be restored.
+func (d *Drift) Run(ctx context.Context, recordings []Recording) (*Report, error) {
+	started := time.Now()
+	if d.Writes && d.Config.Checkpoint == nil {
+		return nil, d.refuse("--writes needs drift.checkpoint in the config, with commands that take and restore a copy of the data")
+	}
+	unlock, err := d.lock()
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
+	if err := d.takeCheckpoint(ctx); err != nil {
+		return nil, err
+	}
+
+	report := &Report{Writes: d.Writes, Checkpoint: CheckpointNone}
+	for i := 0; i < len(recordings) && err == nil; i++ {
+		err = cmp.Or(ctx.Err(), d.resend(ctx, &recordings[i], report))
+	}
+	d.logOut(context.WithoutCancel(ctx))
+	if d.Writes {
+		report.Checkpoint = CheckpointRestored
+		if failure := d.restoreCheckpoint(); failure != nil {
+			report.Checkpoint, err = CheckpointKept, failure
+		}
+	}
+	report.hide(d.Masker.Hunt)
+	report.DurationMs = time.Since(started).Milliseconds()
+	return report, err
+}
+
+func (d *Drift) refuse(format string, args ...any) error {
+	return d.Sender.Refuse(destination.Request{}, fmt.Sprintf(format, args...))
+}
+
+// resend adds one recording to the report. An error ends the run.
+func (d *Drift) resend(ctx context.Context, r *Recording, report *Report) error {
+	reason := d.skipReason(r)
+	if reason == "" && r.User != nil && ctx.Err() == nil {
+		s := d.sessionOf(ctx, r.User.ID)
+		if r.Request.User, r.Request.Login = s.user, s.header; s.err != nil {
+			reason = "its user cannot be logged in: " + s.err.Error()
+		}
+	}
+	switch {
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case reason != "":
+		report.note(&report.Skipped, r, reason)
+		return nil
+	case r.writes():
+		// A write that is abandoned could land after the restore.
+		ctx = context.WithoutCancel(ctx)
+	}
+
+	reply, err := d.Sender.Send(ctx, r.Request)
+	switch refused := destination.Is(err, destination.CodeRefused); {
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case refused || destination.Is(err, destination.CodeFailed):
+		report.note(&report.Failed, r, err.Error())
+		report.Refused = report.Refused || refused
+		return nil
+	case err != nil:
+		return err
+	}
+	now := shape.Answer{Status: reply.Real.Status, Shape: shape.OfAnswer(reply.Real, d.Masker.Hunt)}
+	r.Answer.Shape = shape.HideKeys(r.Answer.Shape, d.Masker.Hunt)
+	report.compared(r, shape.Compare(r.Answer, now, shape.Options{Ignore: d.Config.Ignore}))
+	return nil
+}
+
+func (d *Drift) sessionOf(ctx context.Context, user string) *session {
+	if i := slices.IndexFunc(d.sessions, func(s *session) bool { return s.user == user }); i >= 0 {
+		return d.sessions[i]
+	}
+	s := &session{user: user}
+	s.header, s.err = d.Login(ctx, user)
+	d.sessions = append(d.sessions, s)
+	return s
+}
+
+func (d *Drift) logOut(ctx context.Context) {
+	for _, s := range d.sessions {
+		if s.err != nil || d.Logout == nil {
+			continue
+		}
+		if err := d.Logout(ctx, s.user, s.header); err != nil {
+			d.Warn(fmt.Sprintf("%s was not logged out: %v", s.user, err))
+		}
+	}
+}

@@ -1,0 +1,116 @@
+package drift
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/reprise/reprise/internal/destination"
+	"github.com/reprise/reprise/internal/exchange"
+	"github.com/reprise/reprise/internal/masktext"
+	"github.com/reprise/reprise/internal/shape"
+	"github.com/reprise/reprise/internal/tape"
+	"github.com/reprise/reprise/internal/traffic"
+	"github.com/reprise/reprise/internal/weburl"
+)
+
+// A Recording is a masked request, and what it was answered with.
+type Recording struct {
+	ID      string // a traffic entry's id, or a cassette line's number
+	Request destination.Request
+	Answer  shape.Answer
+
+	User        *traffic.User
+	UnknownUser bool
+
+	// Lost, if not empty, says why the request is not there in full.
+	Lost string
+}
+
+// FromTraffic returns the recording in an entry of the file called source.
+func FromTraffic(source string, e *traffic.Entry) Recording {
+	r := Recording{
+		ID: e.ID, User: e.User, UnknownUser: e.UnknownUser, Answer: shape.Answer{Status: e.Status, Shape: e.Shape.Any},
+		Request: destination.Request{
+			Method: strings.ToUpper(e.Method), Path: e.Path, ContentType: e.ContentType, Accept: e.Accept, Body: e.BodyText(), Source: source + "#" + e.ID,
+		},
+	}
+	if _, isText := e.Body.Any.(string); e.Body.Any != nil && !isText && e.ContentType == "" {
+		r.Request.ContentType = "application/json"
+	}
+	switch {
+	case e.BodyCut:
+		r.Lost = "its body was cut"
+	case strings.Contains(r.Request.Body, traffic.Redacted):
+		r.Lost = reasonRedacted
+	}
+	return r
+}
+
+// FromLine returns the recording in a line of the cassette called source.
+func FromLine(source string, number int, line *tape.Line) Recording {
+	asked := line.Asked()
+	_, path, query := weburl.Split(line.URL)
+	if query != "" || strings.HasSuffix(line.URL, "?") {
+		path += "?" + query
+	}
+	if path == "" || path[0] == '?' {
+		path = "/" + path
+	}
+	r := Recording{
+		ID: fmt.Sprint(number), Answer: Summary(line.Answer()),
+		Request: destination.Request{
+			Method: line.Method, Path: path, Body: asked.Body, Source: fmt.Sprintf("%s:%d", source, number),
+			ContentType: asked.Header.Get("Content-Type"), Accept: asked.Header.Get("Accept"),
+		},
+	}
+	switch {
+	case line.Kind != "":
+		r.Lost = "it is no plain HTTP request"
+	case len(asked.Parts) > 0:
+		r.Lost = "its body is multipart or a file, which a cassette does not keep"
+	case line.Request == nil && slices.Contains([]string{http.MethodPost, http.MethodPut, http.MethodPatch}, line.Method):
+		r.Lost = "its body was not recorded"
+	}
+	return r
+}
+
+// Summary returns the status and shape of an answer that is masked already.
+func Summary(masked *exchange.Answer) shape.Answer {
+	return shape.Answer{Status: masked.Status, Shape: shape.OfAnswer(masked, func(key string) string { return key })}
+}
+
+const reasonRedacted = "its body has a redacted value"
+
+func (r *Recording) writes() bool {
+	return !slices.Contains([]string{http.MethodGet, http.MethodHead, http.MethodOptions}, r.Request.Method)
+}
+
+// skipReason returns why r is not sent, or "". Whether its user can be logged in is found out later.
+func (d *Drift) skipReason(r *Recording) string {
+	underAuth := traffic.UnderAuth(r.Request.Path, d.Config.AuthPaths)
+	switch {
+	case r.writes() && underAuth:
+		return "it is a write under an auth path"
+	case underAuth && traffic.LogsOut(r.Request.Path):
+		return "it would log its user out"
+	case r.Lost != "":
+		return r.Lost
+	case masktext.Has(r.Request.Path):
+		return "its URL holds a mask"
+	case masktext.Has(r.Request.Body + " " + r.Request.ContentType + " " + r.Request.Accept):
+		return reasonRedacted
+	case r.Answer.Status == http.StatusNotModified || r.Answer.Status == http.StatusPartialContent:
+		return "its answer depended on a header that is not sent again"
+	case r.writes() && !d.Writes:
+		return "it is a write, and --writes is not given"
+	case r.UnknownUser && !d.Sender.HasHeaders():
+		return "its user cannot be logged in: the proxy could not tell who it was; see drift.user"
+	case r.User != nil && d.Login == nil:
+		return "its user cannot be logged in: the config has no drift.login"
+	case r.User != nil && masktext.Has(r.User.ID):
+		return "its user cannot be logged in: the id is masked"
+	}
+	return ""
+}

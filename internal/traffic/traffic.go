@@ -1,0 +1,152 @@
+// Package traffic keeps the requests that pass through a proxy, each with its
+// caller and the shape of its answer, and reads them back.
+package traffic
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/reprise/reprise/internal/exchange"
+	"github.com/reprise/reprise/internal/jsonl"
+	"github.com/reprise/reprise/internal/jsonv"
+	"github.com/reprise/reprise/internal/shape"
+	"github.com/reprise/reprise/mask"
+)
+
+// FileName is the name of the traffic file in the state folder.
+const FileName = "traffic.jsonl"
+
+// An Entry is one request, and one line of the file.
+type Entry struct {
+	ID     string    `json:"id"`
+	Time   time.Time `json:"time"`
+	Method string    `json:"method"`
+	Path   string    `json:"path"` // with the query
+	Route  string    `json:"route"`
+	User   *User     `json:"user"`
+	Body   Value     `json:"body"` // a JSON object or list, or else the text; null if there was none
+	Status int       `json:"status"`
+	Shape  Value     `json:"shape"`
+
+	ContentType string `json:"contentType,omitempty"`
+	Accept      string `json:"accept,omitempty"`
+	BodyCut     bool   `json:"bodyCut,omitzero"`
+	UnknownUser bool   `json:"unknownUser,omitzero"` // it had a credential that named nobody
+}
+
+// A User is who made a request.
+type User struct {
+	ID    string   `json:"id"`
+	Roles []string `json:"roles"`
+}
+
+// A Value holds a jsonv value.
+type Value struct{ Any any }
+
+// MarshalJSON keeps the order of keys and the digits of numbers.
+func (v Value) MarshalJSON() ([]byte, error) { return jsonv.Append(nil, v.Any), nil }
+
+// UnmarshalJSON does likewise.
+func (v *Value) UnmarshalJSON(data []byte) (err error) {
+	v.Any, err = jsonv.Parse(string(data))
+	return err
+}
+
+// BodyText returns the body as it would be sent.
+func (e *Entry) BodyText() string {
+	if e.Body.Any == nil {
+		return ""
+	}
+	return jsonv.Text(e.Body.Any)
+}
+
+// Hide passes every text that came from the request or the answer through hide.
+func (e *Entry) Hide(hide func(string) string) {
+	e.Path, e.Route, e.Accept = hide(e.Path), hide(e.Route), hide(e.Accept)
+	e.Body.Any, e.Shape.Any = jsonv.MapStrings(e.Body.Any, hide), shape.HideKeys(e.Shape.Any, hide)
+	e.User = e.User.Hidden(hide)
+}
+
+// Mask masks the secrets that masker knows or detects in an entry that was read back.
+func (e *Entry) Mask(masker *mask.Masker) {
+	body := e.BodyText()
+	masker.Adopt(e.Path + " " + body)
+	header := http.Header{"Content-Type": {e.ContentType}}
+	masked := exchange.Seal(masker, exchange.Request{URL: e.Path, Header: header, Body: body}, nil, nil).Request
+	if e.Path = masked.URL; masked.Body != body {
+		e.Body.Any, _ = keptBody(masked)
+	}
+}
+
+// Hidden returns a copy of u, which may be nil, with its texts passed through hide.
+func (u *User) Hidden(hide func(string) string) *User {
+	if u == nil {
+		return nil
+	}
+	hidden := &User{ID: hide(u.ID)}
+	for _, role := range u.Roles {
+		hidden.Roles = append(hidden.Roles, hide(role))
+	}
+	return hidden
+}
+
+func (e *Entry) encode() ([]byte, error) {
+	line, err := json.Marshal(e, jsontext.AllowInvalidUTF8(true))
+	return append(line, '\n'), err
+}
+
+// decode parses a line. Its error never quotes it.
+func decode(line []byte) (*Entry, error) {
+	e := &Entry{}
+	if json.Unmarshal(line, e, jsontext.AllowInvalidUTF8(true)) != nil || e.ID == "" || e.Method == "" || e.Path == "" || e.Status == 0 {
+		return nil, errors.New("it is not a JSON object with the id, method, path and status of a request")
+	}
+	if e.Shape.Any != nil && shape.Check(e.Shape.Any) != nil {
+		return nil, errors.New("its shape is not valid")
+	}
+	return e, nil
+}
+
+// IsFile reports whether the file at path holds traffic, and so is no cassette.
+func IsFile(path string) (is bool) {
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	_ = jsonl.Lines(file, func(_ int, line []byte, _ bool) error {
+		var first struct {
+			Path *string `json:"path"`
+		}
+		is = json.Unmarshal(line, &first) == nil && first.Path != nil
+		return io.EOF
+	})
+	return is
+}
+
+// Read calls visit with each entry of the file, oldest first. An unfinished
+// last line, which a proxy may be writing, is left out.
+func Read(path string, visit func(*Entry)) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	return jsonl.Lines(file, func(number int, line []byte, terminated bool) error {
+		switch e, err := decode(line); {
+		case err == nil:
+			visit(e)
+		case terminated || bytes.ContainsRune(line, '\r') || jsontext.Value(line).IsValid():
+			return &exchange.Error{Code: "traffic.unreadable", Message: fmt.Sprintf("%s:%d: %v; mend or delete the line", path, number, err)}
+		}
+		return nil
+	})
+}
