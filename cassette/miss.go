@@ -46,7 +46,7 @@ const maxDifferences = 5
 func (s *session) miss(call *exchange.Call, q *query) error {
 	asked := tape.Key(q.masked.Method, q.masked.URL)
 	miss := &MissError{File: s.Path, Request: asked}
-	if probe := s.execution.Probe; probe.Sequence || probe.Body || probe.Newest {
+	if probe := s.execution.Probe; probe.Sequence || probe.Body || probe.Newest || call.Save != nil {
 		return miss // nobody reads it, and the search for the nearest line takes in the whole cassette
 	}
 	var line *tape.Line
@@ -62,8 +62,10 @@ func (s *session) miss(call *exchange.Call, q *query) error {
 			return err
 		}
 		// The cassette may hold in clear what is a secret now.
-		near.Adopt(s.execution.Masker)
-		near.Scrub(s.execution.Masker)
+		// A fork, so that its masks take no names from the execution's own secrets.
+		masker := s.execution.Masker.Fork()
+		near.Adopt(masker)
+		near.Scrub(masker)
 		if key := tape.Key(near.Method, near.URL); line == nil {
 			line, miss.Nearest = near, key
 			miss.File, miss.Line = s.Place(i)

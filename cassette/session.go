@@ -136,6 +136,9 @@ func (s *session) answer(call *exchange.Call) (*tape.Line, error) {
 	call.Line = int(s.Entries[i].Number)
 	if s.match.Sequence {
 		s.used[i] = true
+		own := s.own[call.Step]
+		next, isOwn := slices.BinarySearch(own, i)
+		call.More = isOwn && next+1 < len(own) && s.Entries[own[next+1]].Again
 	}
 	if used := s.execution.Probe.Used; used != nil {
 		used(int(s.Entries[i].Number))

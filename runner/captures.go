@@ -106,6 +106,8 @@ func (a *attempt) selectBoth(c *model.Capture) (v value, lost bool, err error) {
 	switch {
 	case err != nil:
 		return v, false, &fault{code: codeCapture, message: fmt.Sprintf("cannot capture %q: %v", c.Name, err), details: []string{summary(a.reply.shown)}}
+	case a.reply.real.Replayed && a.reply.real.CutsMask(c.Select, &a.veil):
+		return blind(masktext.Of(c.Name)), false, nil
 	case a.reply.real.Replayed:
 		return a.recorded(actual), false, nil
 	case a.reply.shown == a.reply.real:

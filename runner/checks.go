@@ -66,8 +66,8 @@ func (a *attempt) evaluateLive(c *check, e *evaluation) (err error) {
 	if c.display, err = assert.Evaluate(c.shown, a.reply.shown, e.side(true), &a.veil); err != nil {
 		return err
 	}
-	// Only now, with both sides at hand, is it certain that masks alone will fail this check.
-	if c.result.Verdict == assert.Held && c.display.Verdict == assert.Broken {
+	// Only now, with both sides at hand, is it certain that masks alone turn this check round.
+	if c.result.Verdict != assert.Unknown && c.display.Verdict != assert.Unknown && c.result.Verdict != c.display.Verdict {
 		a.notes.Veiled = append(a.notes.Veiled, checkPrint(c.shown, e))
 	}
 	return nil
@@ -79,17 +79,18 @@ func (a *attempt) evaluateReplayed(c *check, e *evaluation) (err error) {
 		return err
 	}
 	c.display = c.result
+	veiled := len(recorded.Veiled) > 0 && slices.Contains(recorded.Veiled, checkPrint(c.shown, e))
+	if veiled {
+		c.result = assert.Result{Verdict: assert.Unknown, Reason: assert.ReasonMask}
+	}
 	if c.result.Verdict == assert.Held && shown == recorded {
 		return nil
 	}
 	// A secret that is at hand is masked on both sides, and then compares as it would live.
 	if searched := a.searched(c.shown); c.shown.Expr == nil && (searched != c.shown || shown != recorded) {
-		if c.display, err = assert.Evaluate(searched, shown, nil, &a.veil); c.display.Verdict == assert.Held {
+		if c.display, err = assert.Evaluate(searched, shown, nil, &a.veil); c.display.Verdict == assert.Held && (!veiled || searched != c.shown) {
 			c.result.Verdict, c.result.Reason, c.result.Violations = assert.Held, "", nil
 		}
-	}
-	if c.result.Verdict == assert.Broken && slices.Contains(recorded.Veiled, checkPrint(c.shown, e)) {
-		c.result = assert.Result{Verdict: assert.Unknown, Reason: assert.ReasonMask}
 	}
 	return err
 }

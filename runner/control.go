@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/reprise/reprise/internal/assert"
 	"github.com/reprise/reprise/internal/jsonv"
 	"github.com/reprise/reprise/internal/model"
 )
@@ -130,7 +131,7 @@ func (x *execution) runRound(ctx context.Context, s *scope, step *model.Step) (S
 	for {
 		a = x.attempt(ctx, s, step, &calls)
 		attempts++
-		if step.Retry == nil || attempts > step.Retry.Count || !a.worthRetrying() || !x.pause(ctx, a, step.Retry.Interval) {
+		if step.Retry == nil || attempts > step.Retry.Count || !a.worthRetrying() && !a.wasRetried() || !x.pause(ctx, a, step.Retry.Interval) {
 			break
 		}
 	}
@@ -140,6 +141,12 @@ func (x *execution) runRound(ctx context.Context, s *scope, step *model.Step) (S
 	}
 	x.report(a, attempts)
 	return a.status(), a.reply
+}
+
+// wasRetried reports whether the recording went on after this answer. Replay
+// then goes on too, as what failed live may be a check that it cannot make.
+func (a *attempt) wasRetried() bool {
+	return a.err == nil && a.reply.call.More && slices.ContainsFunc(a.checks, func(c check) bool { return c.result.Verdict == assert.Unknown })
 }
 
 // pause waits before a retry, unless the answer was a recording, and reports whether to go on.

@@ -110,11 +110,44 @@ func (s *scope) evaluate(expr *template.Expr) (value, error) {
 		return e.derive()
 	}
 	v := value{actual, shown, s.veil.HidesWithin(shown), e.blind && s.veil.HidesWithin(actual)}
-	if text, isText := actual.(string); isText && !v.masked && actual != shown {
-		s.masker.Add("derived", text) // computed from a structure with a secret in it
+	if !jsonv.Equal(actual, shown) {
+		if v.masked = true; !expr.IsSelection() {
+			e.concealComputed("derived", actual, shown)
+		}
 	}
-	v.masked = v.masked || !jsonv.Equal(actual, shown)
+	if e.blind && !v.blind && !expr.IsSelection() && !s.sealed() && e.dependsOnMasks(actual) {
+		v.masked, v.blind = true, true
+	}
 	return v, nil
+}
+
+// dependsOnMasks reports whether other text in place of the masks, such as those
+// in a structure that is being hashed, would give another result.
+func (e *evaluation) dependsOnMasks(result any) bool {
+	other := *e
+	other.read = slices.Clone(e.read)
+	for i := range other.read {
+		other.read[i].value.real = e.veil.Fill(e.read[i].value.real, "?")
+	}
+	otherResult, err := other.eval(false)
+	return err != nil || !jsonv.Equal(result, otherResult)
+}
+
+// concealComputed makes a secret of each string and number in a result, except
+// those that were merely picked from what is shown.
+func (e *evaluation) concealComputed(name string, result, shown any) {
+	public := map[any]bool{}
+	note := func(_ string, leaf any) any { public[leaf] = true; return leaf }
+	mapLeaves(shown, "", note)
+	for _, b := range e.read {
+		mapLeaves(b.value.shown, "", note)
+	}
+	mapLeaves(result, "", func(_ string, leaf any) any {
+		if !public[leaf] {
+			e.masker.Add(name, jsonv.Text(leaf))
+		}
+		return leaf
+	})
 }
 
 func (e *evaluation) readsMask() bool {
@@ -124,10 +157,14 @@ func (e *evaluation) readsMask() bool {
 // hiddenOperand returns an operand that is a mask on one side, or "". If
 // lenient, one that is only tested for presence does not count.
 func (e *evaluation) hiddenOperand(shown, lenient bool) string {
-	for _, op := range e.expr.Operands(e.side(shown)) {
+	operands := e.expr.Operands(e.side(shown))
+	for _, op := range operands {
 		if !op.Computed && e.veil.Hides(op.Value) && (!lenient || op.Use != template.Presence) {
 			return op.Text
 		}
+	}
+	if member := assert.InspectsMask(e.expr, operands, &e.veil); member != "" {
+		return member
 	}
 	for _, b := range e.read {
 		// A member of a value that is all mask cannot even be read.
@@ -162,7 +199,7 @@ func (e *evaluation) derive() (value, error) {
 	if err != nil {
 		return value{}, err
 	}
-	e.masker.Add(name, jsonv.Text(actual))
+	e.concealComputed(name, actual, nil)
 	return value{real: actual, shown: masktext.Of(name), masked: true}, nil
 }
 
@@ -255,8 +292,19 @@ func (s *scope) items(each *model.Expr) ([]value, error) {
 		case len(shown) == len(actual):
 			items[i] = value{item, shown[i], s.veil.HidesWithin(shown[i]), list.blind && s.veil.HidesWithin(item)}
 		default:
-			items[i] = s.conceal("item", plain(item))
+			// Replay cannot make this list, and a search finds what was computed for it.
+			items[i] = value{real: item, shown: s.searchedValue(item), masked: true}
 		}
 	}
 	return items, nil
+}
+
+// searchedValue returns v with its known secrets masked, the short ones too.
+func (x *execution) searchedValue(v any) any {
+	return jsonv.MapStrings(v, func(text string) string {
+		if mask, known := x.masker.Known(text); known {
+			return mask
+		}
+		return x.masker.Hunt(text)
+	})
 }

@@ -118,7 +118,7 @@ func captureNames(f *model.Flow) map[string]bool {
 // findSecretNames returns the names in Secrets, and those of the captures and
 // command-line variables that reach a credential header in any step.
 func (r *run) findSecretNames(top *model.Flow) map[string]bool {
-	var pending []*template.Expr
+	var pending, inFields []*template.Expr
 	captures, definitions := map[string]bool{}, map[string][]*template.Expr{}
 	define := func(vars []model.Var) {
 		for _, v := range vars {
@@ -146,8 +146,15 @@ func (r *run) findSecretNames(top *model.Flow) map[string]bool {
 			for _, capture := range step.Captures {
 				captures[capture.Name] = true
 			}
+			inFields = append(inFields, r.credentialFields(step.Request)...)
 		}
 	})
+	// A capture that is sent under a credential's name would be found there, but only after its own line.
+	for _, e := range inFields {
+		if e.IsName() && captures[e.Source()] {
+			pending = append(pending, e)
+		}
+	}
 
 	names, seen := map[string]bool{}, map[string]bool{}
 	for ; len(pending) > 0; pending = pending[1:] {
@@ -162,6 +169,48 @@ func (r *run) findSecretNames(top *model.Flow) map[string]bool {
 		names[name] = true
 	}
 	return names
+}
+
+// credentialFields returns the placeholders that are the whole value of a
+// credential in a request's query, form or body.
+func (r *run) credentialFields(request *model.Request) (exprs []*template.Expr) {
+	if request == nil {
+		return nil
+	}
+	// The masker is asked about a sample, so that its rules stand in one place.
+	const sample = "Zq7Xw3Kp9Lm2Vb5Nc8Rt"
+	consider := func(inURL bool, name string, t *template.Template) {
+		if len(t.Exprs()) != 1 || !strings.HasPrefix(t.Source(), "{{") && !strings.HasPrefix(t.Source(), "<<") {
+			return
+		}
+		message := &mask.Message{Body: jsonv.Compact(jsonv.NewObject([]jsonv.Member{{Key: name, Value: sample}}))}
+		if inURL {
+			message = &mask.Message{URL: "/?" + name + "=" + sample}
+		}
+		if len(r.masker.Scan(message)) > 0 {
+			exprs = append(exprs, t.Exprs()[0])
+		}
+	}
+	if _, query, found := strings.Cut(request.URL.Source(), "?"); found && len(request.URL.Exprs()) > 0 {
+		for pair := range strings.SplitSeq(query, "&") {
+			name, text, _ := strings.Cut(pair, "=")
+			if t, err := template.Parse(text); err == nil {
+				consider(true, name, t)
+			}
+		}
+	}
+	for _, field := range slices.Concat(request.Query, request.Form) {
+		consider(true, field.Name, field.Value.Template)
+	}
+	if request.Body != nil {
+		mapLeaves(request.Body.Value, "", func(name string, leaf any) any {
+			if t, ok := leaf.(*template.Template); ok {
+				consider(false, name, t)
+			}
+			return leaf
+		})
+	}
+	return exprs
 }
 
 func authSecrets(auth *model.Auth) (exprs []*template.Expr) {
@@ -214,11 +263,11 @@ func (x *execution) conceal(name string, v value) value {
 	return value{real: v.real, shown: shown, masked: true}
 }
 
-// mapLeaves returns v with change applied to each string and number, given the
-// name of the member that it stands under.
+// mapLeaves returns v with change applied to each string, number and template, given
+// the name of the member that it stands under.
 func mapLeaves(v any, field string, change func(field string, leaf any) any) any {
 	switch v := v.(type) {
-	case string, jsonv.Number:
+	case string, jsonv.Number, *template.Template:
 		return change(field, v)
 	case []any:
 		items := make([]any, len(v))

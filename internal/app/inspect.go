@@ -17,6 +17,7 @@ import (
 	"github.com/reprise/reprise/internal/printable"
 	"github.com/reprise/reprise/internal/tape"
 	"github.com/reprise/reprise/mask"
+	"github.com/reprise/reprise/runner"
 )
 
 // A LineFilter selects the lines of a cassette. Its zero value selects all.
@@ -41,6 +42,10 @@ type shelf struct {
 	*workspace
 	*tape.Index
 	maskers map[exchange.Owner]*mask.Masker
+
+	// The cassette's flows, and how they replayed, once its secrets have been learnt.
+	jobs     []runner.Job
+	replayed *runner.Result
 }
 
 func (w *workspace) openShelf(name string) (*shelf, error) {
@@ -51,7 +56,7 @@ func (w *workspace) openShelf(name string) (*shelf, error) {
 	if index.Torn > 0 {
 		w.warn(index.TornWarning())
 	}
-	return &shelf{w, index, map[exchange.Owner]*mask.Masker{}}, nil
+	return &shelf{workspace: w, Index: index, maskers: map[exchange.Owner]*mask.Masker{}}, nil
 }
 
 func (s *shelf) maskerOf(line *tape.Line) *mask.Masker {

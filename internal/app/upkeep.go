@@ -120,6 +120,7 @@ func (l *loader) usedLines(ctx context.Context, s *shelf, name string) (map[int]
 		if err != nil || result.Interrupted {
 			return nil, errors.Join(err, ctx.Err())
 		}
+		l.keepSkipped(s, result.Flows[0], used)
 		// A flow that stops early has not shown which lines it needs.
 		if status := result.Flows[0].Status(); status != runner.Passed && status != runner.Skipped && (i < own || unowned && len(used) > before) {
 			flow := l.namer.Name(job.Flow.File)
@@ -130,6 +131,27 @@ func (l *loader) usedLines(ctx context.Context, s *shelf, name string) (map[int]
 		}
 	}
 	return used, nil
+}
+
+// keepSkipped keeps the lines of steps that were skipped: under other inputs they run.
+func (l *loader) keepSkipped(s *shelf, f *runner.FlowResult, used map[int]bool) {
+	for _, step := range f.Steps {
+		if step.Status != runner.Skipped {
+			continue
+		}
+		for _, group := range s.Groups {
+			if group.Flow != l.namer.Name(f.File) || group.Row != f.Row {
+				continue
+			}
+			for _, i := range group.Entries {
+				// Its rounds, and the steps of a flow that it calls, are named after it.
+				rest, found := strings.CutPrefix(s.Entries[i].Step, step.Name)
+				if found && (rest == "" || strings.HasPrefix(rest, " #") || strings.HasPrefix(rest, " > ")) {
+					used[int(s.Entries[i].Number)] = true
+				}
+			}
+		}
+	}
 }
 
 // learn makes the cassette's secrets known: those that its flows know of, if
@@ -147,7 +169,8 @@ func (s *shelf) learn(ctx context.Context, name string, selection Selection) err
 	}
 	r := s.sandbox(replayer)
 	r.Masker, r.LookupEnv, r.Vars, r.Secrets = s.masker, s.LookupEnv, selection.Vars, selection.Secrets
-	if _, err := r.Run(ctx, l.loadJobs(append(named, others...))...); err != nil {
+	s.jobs = l.loadJobs(append(named, others...))
+	if s.replayed, err = r.Run(ctx, s.jobs...); err != nil {
 		return err
 	}
 	// Every mask that is there must be known before a new one is named.
@@ -271,5 +294,25 @@ func Scrub(ctx context.Context, system System, name string, selection Selection)
 	if err == nil {
 		_, err = fmt.Fprintf(s.Stdout, "masked secrets in %d of %s\n", changed, count(len(s.Entries), "line", "lines"))
 	}
+	if err == nil && changed > 0 {
+		s.warnOfBrokenReplays(ctx, name)
+	}
 	return err
+}
+
+// warnOfBrokenReplays names the flows that needed what has just been masked.
+func (s *shelf) warnOfBrokenReplays(ctx context.Context, name string) {
+	replayer := &cassette.Replayer{Path: name}
+	defer replayer.Close()
+	r := s.sandbox(replayer)
+	r.LookupEnv = s.LookupEnv
+	after, err := r.Run(ctx, s.jobs...)
+	if err != nil {
+		return
+	}
+	for i, f := range after.Flows {
+		if was, now := firstDifference(s.replayed.Flows[i], f); was != nil && was.Status == runner.Passed {
+			s.warn(fmt.Sprintf("%s: step %q needs a value that is now masked, and ends as %s; record it again with --refresh", f.File, was.Name, now.Status))
+		}
+	}
 }

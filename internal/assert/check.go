@@ -1,7 +1,6 @@
 package assert
 
 import (
-	"slices"
 	"strconv"
 	"strings"
 
@@ -79,7 +78,11 @@ func Evaluate(c *model.Check, o *Outcome, scope template.Scope, v *veil.Veil) (R
 	case o.IsStream():
 		return m.match(nil, false), nil
 	}
-	return m.selected(o.Select(c.Select)), nil
+	r := m.selected(o.Select(c.Select))
+	if o.FiltersOnMask(c.Select, v) {
+		r.Verdict, r.Reason = Unknown, ReasonMask
+	}
+	return r, nil
 }
 
 func (r Result) explained() Result {
@@ -173,7 +176,7 @@ func (m matcher) schema(o *Outcome) Result {
 	if r.Verdict == Held && m.veil.Hides(o.body.text) {
 		// The schema may have judged a mask's own letters, which proves nothing.
 		for _, filler := range []string{"", strings.Repeat("~", 1<<12)} {
-			if len(m.Schema.Validate(m.fillMasks(body, filler))) > 0 {
+			if len(m.Schema.Validate(m.veil.Fill(body, filler))) > 0 {
 				r.Verdict = Unknown
 			}
 		}
@@ -184,15 +187,6 @@ func (m matcher) schema(o *Outcome) Result {
 func mentionsNumber(message string) bool {
 	_, want, _ := strings.Cut(message, "want")
 	return strings.Contains(want, "number") || strings.Contains(want, "integer")
-}
-
-func (m matcher) fillMasks(value any, filler string) any {
-	return jsonv.MapStrings(value, func(text string) string {
-		for _, span := range slices.Backward(m.veil.Spans(text)) {
-			text = text[:span.Start] + filler + text[span.End:]
-		}
-		return text
-	})
 }
 
 // At returns the value that a JSON pointer's tokens lead to.

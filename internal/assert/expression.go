@@ -25,7 +25,7 @@ func expression(e *template.Expr, o *Outcome, scope template.Scope, v *veil.Veil
 		if held && v == nil && !o.Replayed {
 			continue
 		}
-		if reason := unseen(part.Operands(scope), held, o, v); reason != "" {
+		if reason := unseen(part, part.Operands(scope), held, o, v); reason != "" {
 			r.Verdict, r.Reason = Unknown, reason
 		} else if !held {
 			r = Result{Verdict: Broken, Operands: e.Operands(scope)}
@@ -39,7 +39,7 @@ func expression(e *template.Expr, o *Outcome, scope template.Scope, v *veil.Veil
 }
 
 // unseen returns why a condition with these operands says nothing on replay, or "".
-func unseen(operands []template.Operand, held bool, o *Outcome, v *veil.Veil) string {
+func unseen(e *template.Expr, operands []template.Operand, held bool, o *Outcome, v *veil.Veil) string {
 	operands = slices.DeleteFunc(operands, func(op template.Operand) bool { return op.Computed })
 	var masked []template.Operand
 	for _, op := range operands {
@@ -51,6 +51,10 @@ func unseen(operands []template.Operand, held bool, o *Outcome, v *veil.Veil) st
 		case op.Use != template.Presence && v.Hides(op.Value) && (op.Text != "text" || v.Covers(op.Value)):
 			masked = append(masked, op)
 		}
+	}
+	// Against a mask of its own, as in env.USER in names, a list compares like with like.
+	if len(masked) == 0 && InspectsMask(e, operands, v) != "" {
+		return ReasonMask
 	}
 	if len(masked) == 0 {
 		return ""

@@ -64,7 +64,7 @@ func (m matcher) couldEqual(got, want any) bool {
 	if unsure := m.unsure(wantMasks); len(unsure) > 0 && veil.Fits(wantText, unsure, jsonv.Text(got), "") {
 		return true
 	}
-	if len(wantMasks) > 0 && !m.veil.Bare && m.fillMasks(gotText, "*") == m.fillMasks(wantText, "*") {
+	if len(wantMasks) > 0 && !m.veil.Bare && m.veil.Fill(gotText, "*") == m.veil.Fill(wantText, "*") {
 		return false // two masks in one place are two secrets
 	}
 	_, isNumber := want.(jsonv.Number)

@@ -118,6 +118,7 @@ type Call struct {
 
 	Cued     bool
 	Recorded *Answer
+	More     bool              // the step went on to record further answers, which are still to come
 	Line     int               // of Recorded in its cassette
 	Save     func(Notes) error // call it after Seal
 

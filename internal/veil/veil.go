@@ -60,6 +60,39 @@ func (v *Veil) HidesWithin(value any) bool {
 	return v.Hides(value)
 }
 
+// HiddenMember returns a name for which picks is true and under which, at any
+// depth of value, a string holds a mask; or "". A list's items are named "#".
+func (v *Veil) HiddenMember(value any, picks func(name string) bool) string {
+	var members []jsonv.Member
+	switch value := value.(type) {
+	case []any:
+		for _, item := range value {
+			members = append(members, jsonv.Member{Key: "#", Value: item})
+		}
+	case *jsonv.Object:
+		members = value.Members
+	}
+	for _, m := range members {
+		if v.Hides(m.Value) && picks(m.Key) {
+			return m.Key
+		}
+		if name := v.HiddenMember(m.Value, picks); name != "" {
+			return name
+		}
+	}
+	return ""
+}
+
+// Fill returns value with filler in place of each mask.
+func (v *Veil) Fill(value any, filler string) any {
+	return jsonv.MapStrings(value, func(text string) string {
+		for _, span := range slices.Backward(v.Spans(text)) {
+			text = text[:span.Start] + filler + text[span.End:]
+		}
+		return text
+	})
+}
+
 // Fits reports whether text could be masked, with something in place of each of
 // spans: that is, whether it has the pieces between them, in order. No span's
 // stand-in is empty, and none holds a character of barred.
