@@ -20,6 +20,7 @@ func historyCommand(system app.System) *cli.Command {
 			listFlag("status", "only steps with one of these `STATUSES`: passed, failed, error, skipped"),
 			&cli.IntFlag{Name: "last", Usage: "at most `N` steps", Value: history.DefaultLast},
 			&cli.StringFlag{Name: "fields", Usage: "show these `FIELDS`", Value: history.DefaultFields},
+			boolFlag("audit", "list what drift and resend have tried to send"),
 			jsonFlag(),
 		},
 		Action: func(c *cli.Context) error {
@@ -32,6 +33,9 @@ func historyCommand(system app.System) *cli.Command {
 			}
 			if c.Int("last") < 1 {
 				return app.Usagef("--last needs a number above 0")
+			}
+			if c.Bool("audit") {
+				return listAudit(c, system)
 			}
 			return app.History(system, history.Filter{Flow: c.String("flow"), Statuses: statuses, Last: c.Int("last")}, c.String("fields"), c.Bool("json"))
 		},

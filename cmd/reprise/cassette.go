@@ -76,6 +76,6 @@ func cassetteCommand(system app.System) *cli.Command {
 			Action: onCassette(func(c *cli.Context, name string, selected app.Selection) error {
 				return app.Scrub(c.Context, system, name, selected)
 			}),
-		}, importHARCommand(system), exportCommand(system)},
+		}, cassetteDiffCommand(system), importHARCommand(system), exportCommand(system)},
 	}
 }

@@ -46,6 +46,7 @@ func execute(ctx context.Context, system app.System, args []string) error {
 	commands := []*cli.Command{
 		runCommand(system), validateCommand(system), cassetteCommand(system), historyCommand(system), schemaCommand(system),
 		mockCommand(system), proxyCommand(system), execCommand(system),
+		driftCommand(system), resendCommand(system), importCommand(system),
 	}
 	if len(args) > 0 && (args[0] == "--version" || args[0] == "-V") {
 		_, err := fmt.Fprintln(system.Stdout, "reprise", system.Version)

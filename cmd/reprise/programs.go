@@ -58,6 +58,7 @@ func proxyCommand(system app.System) *cli.Command {
 		Description: examples(
 			"reprise proxy --upstream https://api.example.com --record cassettes",
 			"reprise proxy --upstream http://localhost:8080 --record cassettes --missing --include /api",
+			"reprise proxy --upstream http://localhost:8080 --shapes",
 		),
 		Flags: slices.Concat([]cli.Flag{
 			textFlag("upstream", "send requests on to `URL`"),
@@ -65,15 +66,16 @@ func proxyCommand(system app.System) *cli.Command {
 			boolFlag("missing", "replay what is there, and send only the rest"),
 			matchFlag(), secretFlag(),
 			boolFlag("rewrite-links", "point links on the upstream at the proxy"),
+			boolFlag("shapes", "note each API request, its user and the shape of its answer, for drift"),
 		}, pathFlags(), listenFlags(4886)),
 		Action: func(c *cli.Context) error {
-			o := app.ProxyOptions{Upstream: c.String("upstream"), RewriteLinks: c.Bool("rewrite-links"), JSON: c.Bool("json")}
+			o := app.ProxyOptions{Upstream: c.String("upstream"), Shapes: c.Bool("shapes"), RewriteLinks: c.Bool("rewrite-links"), JSON: c.Bool("json")}
 			var errs [3]error
 			o.Taping, errs[0] = taping(c)
 			o.Address, errs[1] = address(c)
 			o.Include, o.Exclude, errs[2] = paths(c)
-			if o.Upstream == "" || o.Record == "" || c.NArg() > 0 {
-				return app.Usagef("usage: reprise proxy --upstream URL --record DIR")
+			if o.Upstream == "" || o.Record == "" && (!o.Shapes || o.Missing) || c.NArg() > 0 {
+				return app.Usagef("usage: reprise proxy --upstream URL --record DIR, or with --shapes in place of --record or beside it")
 			}
 			if err := cmp.Or(errs[:]...); err != nil {
 				return err

@@ -25,6 +25,7 @@ func runCommand(system app.System) *cli.Command {
 		Flags: slices.Concat([]cli.Flag{
 			textFlag("record", "send requests, and append their answers to the cassette in `DIR`"),
 			textFlag("replay", "answer from the cassette in `DIR`, with no network"),
+			textFlag("compare", "run live, and fail each step whose status or shape differs from the cassette in `DIR`"),
 			boolFlag("refresh", "with --record: replace the lines of each flow that passes"),
 			boolFlag("missing", "with --record: replay what is there, and send only the rest"),
 			matchFlag(),
@@ -78,7 +79,7 @@ func verdict(result *runner.Result, dryRun bool) error {
 func runOptions(c *cli.Context) (o app.RunOptions, err error) {
 	o = app.RunOptions{
 		Record: c.String("record"), Replay: c.String("replay"), Refresh: c.Bool("refresh"), Missing: c.Bool("missing"),
-		Streams: c.Bool("streams"), DryRun: c.Bool("dry-run"),
+		Compare: c.String("compare"), Streams: c.Bool("streams"), DryRun: c.Bool("dry-run"),
 		AllowProtected: c.Bool("allow-protected"), FailFast: c.Bool("fail-fast"), Jobs: c.Int("jobs"),
 		Output: app.Output{
 			JSON: c.Bool("json"), Text: c.Bool("text"), Verbose: c.Bool("verbose"), Curl: c.Bool("curl"),
@@ -112,7 +113,7 @@ func runOptions(c *cli.Context) (o app.RunOptions, err error) {
 	}
 	return o, cmp.Or(
 		exclusive(c, "record", "replay"), exclusive(c, "refresh", "missing"), exclusive(c, "json", "text"),
-		exclusive(c, "dry-run", "record", "replay", "report"), err,
+		exclusive(c, "dry-run", "record", "replay", "report"), exclusive(c, "compare", "record", "replay", "dry-run", "fail-fast"), err,
 	)
 }
 

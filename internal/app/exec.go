@@ -46,7 +46,7 @@ func Exec(system System, o ExecOptions) (code int, err error) {
 	if err != nil {
 		return 0, err
 	}
-	seen := &traffic{faults: map[string]bool{}, answers: map[string][2]string{}}
+	seen := &tally{faults: map[string]bool{}, answers: map[string][2]string{}}
 	relay.OnFault, relay.OnSave = seen.fault, seen.saved
 
 	code, err = w.behindProxy(relay, o, func(environ []string) int {
@@ -103,8 +103,8 @@ func (w *workspace) behindProxy(relay *proxy.Relay, o ExecOptions, run func(envi
 	return code, <-served
 }
 
-// traffic is what there will be to say of a command's requests.
-type traffic struct {
+// A tally is what there will be to say of a command's requests.
+type tally struct {
 	mu         sync.Mutex
 	faults     map[string]bool
 	listed     []error
@@ -115,7 +115,7 @@ type traffic struct {
 	rules   []string             // which would tell such answers apart
 }
 
-func (t *traffic) fault(err error) {
+func (t *tally) fault(err error) {
 	const mostListed = 20
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -124,7 +124,7 @@ func (t *traffic) fault(err error) {
 	}
 }
 
-func (t *traffic) saved(s exchange.Sealed) {
+func (t *tally) saved(s exchange.Sealed) {
 	key := tape.Key(s.Request.Method, s.Request.URL)
 	now := [2]string{exchange.Hash([]byte(s.Request.Body)), strconv.Itoa(s.Answer.Status) + exchange.Hash(s.Answer.Bytes())}
 	t.mu.Lock()
@@ -139,7 +139,7 @@ func (t *traffic) saved(s exchange.Sealed) {
 	}
 }
 
-func (w *workspace) adviseOnRecording(o ExecOptions, code int, rules []string, seen *traffic) {
+func (w *workspace) adviseOnRecording(o ExecOptions, code int, rules []string, seen *tally) {
 	switch {
 	case o.Refresh && code != 0:
 		w.warn("the command did not pass, so the old lines stay")
@@ -150,7 +150,7 @@ func (w *workspace) adviseOnRecording(o ExecOptions, code int, rules []string, s
 	}
 }
 
-func (w *workspace) listFaults(o ExecOptions, seen *traffic) error {
+func (w *workspace) listFaults(o ExecOptions, seen *tally) error {
 	if seen.unanswered == 0 {
 		return nil
 	}

@@ -78,6 +78,15 @@ func (s *shelf) shown(position int) (*tape.Line, error) {
 	return line, err
 }
 
+// numbered is shown for the line with that number, of the cassette called name.
+func (s *shelf) numbered(name string, number int) (*tape.Line, error) {
+	position, found := slices.BinarySearchFunc(s.Entries, number, func(e tape.Entry, n int) int { return int(e.Number) - n })
+	if !found {
+		return nil, Usagef("%s has no line %d; list its lines with: %s", s.Path, number, command("cassette", "ls", name))
+	}
+	return s.shown(position)
+}
+
 type listedLine struct {
 	Line   int    `json:"line"`
 	Method string `json:"method"`
@@ -147,11 +156,7 @@ func ShowCassette(system System, name string, number int, json bool) error {
 		return err
 	}
 	defer s.Close()
-	position, found := slices.BinarySearchFunc(s.Entries, number, func(e tape.Entry, n int) int { return int(e.Number) - n })
-	if !found {
-		return Usagef("%s has no line %d; list its lines with: %s", s.Path, number, command("cassette", "ls", name))
-	}
-	line, err := s.shown(position)
+	line, err := s.numbered(name, number)
 	if err != nil {
 		return err
 	}

@@ -20,7 +20,7 @@ import (
 
 // Taping says how another program's traffic meets a cassette.
 type Taping struct {
-	Record, Replay   string // cassettes; exactly one is set
+	Record, Replay   string // cassettes; at most one is set
 	Refresh, Missing bool
 	Match            []string // nil leaves the rules to the config
 	Secrets          []string // names of environment variables
@@ -33,6 +33,7 @@ type ProxyOptions struct {
 	Upstream         string
 	Include, Exclude []string
 	RewriteLinks     bool
+	Shapes           bool // note requests for drift; Record may then be empty
 	JSON             bool
 }
 
@@ -60,6 +61,9 @@ func Proxy(ctx context.Context, system System, o ProxyOptions) error {
 		return Usagef("--upstream names the proxy itself; choose another --port")
 	}
 	relay, finish, err := w.newRelay(o.Taping)
+	if err == nil && o.Shapes {
+		finish, err = w.noteShapes(relay, finish, upstream, o)
+	}
 	if err != nil {
 		return err
 	}
@@ -67,10 +71,14 @@ func Proxy(ctx context.Context, system System, o ProxyOptions) error {
 	relay.OnSave = func(s exchange.Sealed) {
 		w.tell(fmt.Sprintf("recorded %s %s %d", s.Request.Method, s.Request.URL, s.Answer.Status))
 	}
-	if err = w.announce(socket, "recording into", o.Record, o.JSON); err == nil {
+	records := proxy.Paths(o.Include, o.Exclude)
+	if o.Record == "" {
+		records = func(string) bool { return false }
+	}
+	if err = w.announce(socket, "recording into", cmp.Or(o.Record, w.trafficFile()), o.JSON); err == nil {
 		err = listen.Serve(ctx, socket, socket.CheckHost(&proxy.Reverse{
 			Relay: relay, Origin: origin, Base: strings.TrimSuffix(base, "/"),
-			Records: proxy.Paths(o.Include, o.Exclude), RewriteLinks: o.RewriteLinks,
+			Records: records, RewriteLinks: o.RewriteLinks,
 		}))
 	}
 	return cmp.Or(finish(true), err)
@@ -135,7 +143,9 @@ func (w *workspace) newRelay(t Taping) (relay *proxy.Relay, finish func(passed b
 		} else if t.Missing {
 			recorder.Mode = cassette.Missing
 		}
-		relay.Tape, closeTape = recorder.Tape(), recorder.Close
+		if relay.Tape, closeTape = recorder.Tape(), recorder.Close; t.Record == "" {
+			relay.Tape, closeTape = noTape{}, func() error { return nil }
+		}
 	}
 	if _, _, err := relay.Tape.Groups(); err != nil { // which opens it
 		return nil, nil, err

@@ -20,6 +20,7 @@ type RunOptions struct {
 	Output
 
 	Record, Replay   string // cassettes; at most one is set
+	Compare          string // a cassette that a live run is held to
 	Refresh, Missing bool
 	Streams          bool
 	DryRun           bool
@@ -41,6 +42,7 @@ type session struct {
 	owners   []exchange.Owner // of the lines being replayed
 	replayer *cassette.Replayer
 	recorder *cassette.Recorder
+	comparer *comparer
 }
 
 // Run executes flows and reports on them. It may return a result with an error,
@@ -75,6 +77,13 @@ func Run(ctx context.Context, system System, options RunOptions) (*runner.Result
 	transport, err := s.transport()
 	if err != nil {
 		return nil, err
+	}
+	if options.Compare != "" {
+		if s.comparer, err = w.newComparer(options.Compare, transport); err != nil {
+			return nil, err
+		}
+		defer s.comparer.close()
+		transport = s.comparer
 	}
 	if err := reports.create(); err != nil {
 		return nil, err
@@ -123,6 +132,9 @@ func (s *session) execute(ctx context.Context, transport http.RoundTripper, repo
 	finished := 0
 	r.OnFlow = func(f *runner.FlowResult) {
 		s.addHints(ctx, s.jobs[finished], f)
+		if s.comparer != nil {
+			s.comparer.judge(finished, s.jobs[finished], f)
+		}
 		finished++
 		out.flow(f)
 	}

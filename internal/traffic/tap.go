@@ -32,6 +32,7 @@ type Tap struct {
 	Config   config.Drift
 	Masker   *mask.Masker
 	Warn     func(string)
+	OnNote   func(*Entry) // hears of each entry, masked
 
 	log      log
 	warnOnce sync.Once
@@ -84,6 +85,8 @@ func (t *Tap) RoundTrip(request *http.Request) (*http.Response, error) {
 		}
 		if err != nil {
 			t.Warn("a request was not noted: " + err.Error())
+		} else if entry != nil {
+			t.OnNote(entry)
 		}
 	}
 	if response.Body == http.NoBody {

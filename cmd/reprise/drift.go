@@ -1,0 +1,167 @@
+package main
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/reprise/reprise/internal/app"
+)
+
+// exitChanged is for --ci, when something has changed.
+const exitChanged = exit(1)
+
+func ignoreFlag() cli.Flag {
+	return listFlag("ignore", "leave out differences at this `JSONPATH`; may be repeated")
+}
+
+func sendingFlags() []cli.Flag {
+	return []cli.Flag{
+		textFlag("to", "send to the config's destination `NAME`"),
+		ignoreFlag(),
+		listFlag("dotenv", "read environment variables from `FILE`"),
+		textFlag("actor", "note in the audit log that `NAME` ran this"),
+		jsonFlag(),
+	}
+}
+
+func sending(c *cli.Context) app.Sending {
+	return app.Sending{To: c.String("to"), Ignore: c.StringSlice("ignore"), Dotenv: c.StringSlice("dotenv"), Actor: c.String("actor")}
+}
+
+func driftCommand(system app.System) *cli.Command {
+	return &cli.Command{
+		Name: "drift", Usage: "send recorded requests to today's code, and show what changed", ArgsUsage: "[SOURCE] --to NAME",
+		Description: examples("reprise drift --to dev", "reprise drift cassettes --to dev --ci --ignore '$.meta'"),
+		Flags: append(sendingFlags(),
+			&cli.IntFlag{Name: "limit", Usage: "send the newest `N` requests, up to 1000", Value: app.DefaultDriftLimit},
+			boolFlag("writes", "also send writes, between the config's checkpoint and its restore"),
+			boolFlag("ci", "exit 1 on a change or a failure, or if nothing was compared"),
+		),
+		Action: func(c *cli.Context) error {
+			if !c.IsSet("to") || c.NArg() > 1 {
+				return app.Usagef("usage: reprise drift [SOURCE] --to NAME, where NAME is one of the config's destinations")
+			}
+			report, err := app.Drift(c.Context, system, app.DriftOptions{Sending: sending(c), Source: c.Args().First(), Limit: c.Int("limit"), Writes: c.Bool("writes")})
+			if report != nil {
+				err = cmp.Or(err, app.PrintDrift(system, report, c.Bool("json")))
+			}
+			switch {
+			case err != nil:
+				return err
+			case report.Refused:
+				return exit(exitErrored)
+			case c.Bool("ci") && !report.Clean():
+				return exitChanged
+			}
+			return nil
+		},
+	}
+}
+
+func resendCommand(system app.System) *cli.Command {
+	return &cli.Command{
+		Name: "resend", Usage: "send one recorded request again, and show both answers", ArgsUsage: "DIR --line N --to NAME",
+		Description: examples("reprise resend cassettes --line 7 --to dev", "reprise resend cassettes --line 7 --to dev --path /v2/orders --yes"),
+		Flags: append(sendingFlags(),
+			intFlag("line", "the line's number `N`, as cassette ls gives it", "none"),
+			textFlag("method", "send it with this `METHOD`"),
+			textFlag("path", "send it to this `PATH`, with its query"),
+			boolFlag("yes", "send it without asking"),
+		),
+		Action: func(c *cli.Context) error {
+			name, err := oneArgument(c)
+			if err != nil || !c.IsSet("line") || !c.IsSet("to") {
+				return app.Usagef("usage: reprise resend DIR --line N --to NAME; reprise cassette ls lists the lines")
+			}
+			preview := system.Stdout
+			if c.Bool("json") {
+				preview = system.Stderr
+			}
+			resent, err := app.Resend(c.Context, system, app.ResendOptions{
+				Sending: sending(c), Cassette: name, Line: c.Int("line"), Method: c.String("method"), Path: c.String("path"),
+				Confirm: func(request app.Outgoing) bool {
+					return app.PrintOutgoing(preview, request) == nil && (c.Bool("yes") || askToSend(c.Context, system))
+				},
+			})
+			if err != nil {
+				return err
+			}
+			return app.PrintResent(system, resent, c.Bool("json"))
+		},
+	}
+}
+
+func askToSend(ctx context.Context, system app.System) bool {
+	fmt.Fprint(system.Stderr, "send it? [y/N] ")
+	answer := make(chan string, 1)
+	go func() {
+		line, _ := bufio.NewReader(os.Stdin).ReadString('\n') // no answer is a no
+		answer <- line
+	}()
+	select {
+	case <-ctx.Done():
+		return false
+	case line := <-answer:
+		return slices.Contains([]string{"y", "yes"}, strings.ToLower(strings.TrimSpace(line)))
+	}
+}
+
+func cassetteDiffCommand(system app.System) *cli.Command {
+	return &cli.Command{
+		Name: "diff", Usage: "show how the answers of two cassettes differ", ArgsUsage: "OLD NEW",
+		Description: examples("reprise cassette diff cassettes fresh --shapes"),
+		Flags: []cli.Flag{
+			boolFlag("shapes", "compare shapes, and not values"), ignoreFlag(), boolFlag("ci", "exit 1 if they differ"), jsonFlag(),
+		},
+		Action: func(c *cli.Context) error {
+			if c.NArg() != 2 {
+				return app.Usagef("usage: reprise cassette diff OLD NEW")
+			}
+			result, err := app.DiffCassettes(system, c.Args().Get(0), c.Args().Get(1), c.Bool("shapes"), c.StringSlice("ignore"))
+			if err == nil {
+				err = app.PrintCassetteDiff(system, result, c.Bool("json"))
+			}
+			if err == nil && c.Bool("ci") && result.Differs() {
+				return exitChanged
+			}
+			return err
+		},
+	}
+}
+
+func importTrafficCommand(system app.System) *cli.Command {
+	return &cli.Command{
+		Name: "traffic", Usage: "write a flow that repeats a request from the proxy's traffic", ArgsUsage: "ID",
+		Description: examples("reprise import traffic 3f9a1c07d2b4"),
+		Flags:       []cli.Flag{jsonFlag()},
+		Action: func(c *cli.Context) error {
+			id, err := oneArgument(c)
+			if err != nil {
+				return err
+			}
+			saved, err := app.ImportTraffic(system, id)
+			if err != nil {
+				return err
+			}
+			return app.PrintSavedTest(system, saved, c.Bool("json"))
+		},
+	}
+}
+
+func listAudit(c *cli.Context, system app.System) error {
+	if err := exclusive(c, "audit", "flow", "failed", "status", "fields"); err != nil {
+		return err
+	}
+	entries, err := app.Audit(system, c.Int("last"))
+	if err != nil {
+		return err
+	}
+	return app.PrintAudit(system, entries, c.Bool("json"))
+}
