@@ -17,12 +17,13 @@ type assertKey struct {
 }
 
 // assertKeys returns the keys in evaluation order.
-func assertKeys() [11]assertKey {
+func assertKeys() [12]assertKey {
 	return [...]assertKey{
 		{"status", model.Status, false, (*decoder).status},
 		{"headers", model.Header, true, (*decoder).valueChecks},
 		{"body", model.BodyValue, true, (*decoder).valueChecks},
 		{"bodySchema", model.BodySchema, false, (*decoder).bodySchema},
+		{"shape", model.Shape, false, (*decoder).shape},
 		{"bodyText", model.BodyText, false, (*decoder).bodyText},
 		{"duration", model.Duration, false, (*decoder).duration},
 		{"eventCount", model.EventCount, false, (*decoder).count},

@@ -75,6 +75,8 @@ func Evaluate(c *model.Check, o *Outcome, scope template.Scope, v *veil.Veil) (R
 		return m.match(o.body.text, true), nil
 	case c.Subject == model.BodySchema:
 		return m.schema(o), nil
+	case c.Subject == model.Shape:
+		return m.shape(o), nil
 	case o.IsStream():
 		return m.match(nil, false), nil
 	}

@@ -30,6 +30,8 @@ func Describe(c *model.Check, r Result, hide func(any) string) []Description {
 		return describeViolations(r, hide)
 	case c.Subject == model.Expression:
 		return []Description{describeExpression(c, r, hide)}
+	case c.Subject == model.Shape:
+		return []Description{describeShape(r, hide)}
 	case c.Subject == model.BodySchema && r.Reason == "":
 		return []Description{{Message: "the body fits the schema"}}
 	case c.Subject == model.BodySchema:

@@ -254,6 +254,7 @@ $defs:
           dependentRequired: { attr: [css] }
           properties: { <<: [*selectors, *matchers] }
       bodySchema: { type: [object, string], description: "A JSON Schema for the body, or its file, relative to this one." }
+      shape: { type: [object, string], description: "The body has no field that this shape lacks, as in {object: {id: number, tags: {array: string}}}." }
       bodyText:
         description: Checks on the body as text.
         type: object

@@ -18,6 +18,7 @@ const (
 	Header       Subject = "header"
 	BodyValue    Subject = "body"
 	BodySchema   Subject = "bodySchema"
+	Shape        Subject = "shape"
 	BodyText     Subject = "bodyText"
 	Duration     Subject = "duration"
 	EventCount   Subject = "eventCount"
@@ -33,7 +34,7 @@ type Check struct {
 
 	// Matcher is the YAML key: exists, equals, contains, regex, gt, gte, lt,
 	// lte, length, type or oneOf; equals, min or max for a count; and empty
-	// for Status, BodySchema, Duration and Expression.
+	// for Status, BodySchema, Shape, Duration and Expression.
 	Matcher string
 
 	// Select picks the value for Header and BodyValue, and may for Event and Message.
