@@ -80,7 +80,7 @@ func refuseStream(call *exchange.Call, allowed bool) error {
 	if own := call.Execution.Replay.Streams; own != nil {
 		allowed = *own
 	}
-	if call.Kind == "" || call.Kind == exchange.KindMCP || allowed {
+	if call.Kind == "" || call.Kind == exchange.KindMCP || call.Kind == exchange.KindVisit || allowed {
 		return nil
 	}
 	name := "an SSE"

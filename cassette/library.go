@@ -16,9 +16,10 @@ import (
 // Entries, and every list of them is in file order.
 type library struct {
 	*tape.Index
-	byFlow   map[flowRow][]*tape.Group
-	masked   map[string]bool // the env variables that any line masks
-	hasKlaus bool
+	byFlow    map[flowRow][]*tape.Group
+	masked    map[string]bool // the env variables that any line masks
+	hasKlaus  bool
+	isFixture bool // it is always matched in sequence, with sorted queries
 
 	searchedUnowned []int32 // lines of no flow whose requests have masks found by search
 	maskedURLs      func() []int32
@@ -45,7 +46,7 @@ type keyTable struct {
 
 func newLibrary(index *tape.Index) *library {
 	l := &library{
-		Index: index, byFlow: map[flowRow][]*tape.Group{}, masked: map[string]bool{},
+		Index: index, isFixture: tape.IsFixture(index.Path), byFlow: map[flowRow][]*tape.Group{}, masked: map[string]bool{},
 		byKey: map[string]*keyTable{}, byBody: map[string]map[string][]int32{},
 	}
 	l.maskedURLs = sync.OnceValue(func() (lines []int32) {

@@ -38,6 +38,9 @@ func newSession(l *library, execution *exchange.Execution, match Match) *session
 		library: l, execution: execution, match: match.within(execution), group: l.groupOf(execution.Owner),
 		own: map[string][]int32{}, used: map[int32]bool{}, queues: map[string]*queue{}, newest: map[*tape.Group]int32{},
 	}
+	if l.isFixture {
+		s.match.Sequence, s.match.SortedQuery = true, true
+	}
 	if s.group != nil && execution.Flow != "" {
 		if s.lines = s.group.Entries; execution.Probe.Newest {
 			s.lines = l.newest(s.group)

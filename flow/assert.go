@@ -35,7 +35,7 @@ func assertKeys() [12]assertKey {
 }
 
 // assertions returns the checks of n merged with those of a used step.
-func (d *decoder) assertions(n *yamlfile.Node, used []*model.Check) []*model.Check {
+func (d *decoder) assertions(s *step, n *yamlfile.Node, used []*model.Check) []*model.Check {
 	if n == nil {
 		return used
 	}
@@ -44,7 +44,8 @@ func (d *decoder) assertions(n *yamlfile.Node, used []*model.Check) []*model.Che
 	for i, key := range keys {
 		names[i] = key.name
 	}
-	m := n.MapExcept(refuseSnapshot, names[:]...)
+	m := n.Map(append(names[:], "snapshot")...)
+	d.snapshot(s, m.Get("snapshot"))
 
 	var checks []*model.Check
 	for _, key := range keys {
@@ -62,14 +63,6 @@ func (d *decoder) assertions(n *yamlfile.Node, used []*model.Check) []*model.Che
 		checks = append(checks, key.decode(d, own, key.subject)...)
 	}
 	return checks
-}
-
-func refuseSnapshot(entry *yamlfile.Node) bool {
-	if entry.Key() != "snapshot" {
-		return false
-	}
-	entry.ReportKey("snapshot assertions are not supported", `check the answer with "body" or "bodySchema"`)
-	return true
 }
 
 func (d *decoder) status(n *yamlfile.Node, subject model.Subject) []*model.Check {

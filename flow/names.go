@@ -148,6 +148,7 @@ func (c *nameChecker) step(s *step, scope *nameSet) []string {
 		c.check(reads, scope, local...)
 		scope.add(own[i])
 	}
+	c.check(s.reads.emit, scope, local...)
 	c.check(s.reads.while, scope, local...)
 	if s.callee == nil {
 		return own
@@ -160,7 +161,7 @@ func (c *nameChecker) step(s *step, scope *nameSet) []string {
 }
 
 func (c *nameChecker) check(reads []read, scope *nameSet, local ...string) {
-	answer := []string{"status", "headers", "body", "text", "duration", "events", "messages"}
+	answer := []string{"status", "headers", "body", "text", "duration", "events", "messages", "matched"}
 	for _, r := range reads {
 		builtins := local
 		if r.seesAnswer {
@@ -172,7 +173,7 @@ func (c *nameChecker) check(reads []read, scope *nameSet, local ...string) {
 		var hint string
 		switch {
 		case slices.Contains(answer, r.name):
-			hint = "the answer is known only in assert.expr, a capture's expr and repeat.while"
+			hint = "the answer is known only in assert.expr, a capture's expr, emit and repeat.while"
 		case r.name == "item":
 			hint = "it is set only in a step with forEach"
 		case r.name == "index":

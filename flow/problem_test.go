@@ -19,7 +19,7 @@ func TestProblems(t *testing.T) {
 		{"name: f\nsteps:\n-\n", `3:2 «» an item of "steps" must be a map, but it is empty...`},
 		{oneStep(get) + "$schema: a", `5:1 «$schema» unknown key "$schema" (name the schema in a comment...`},
 		{oneStep(get) + "- {name: s, " + get + "}", `5:10 «s» duplicate step name "s" (it is first used on line 3; rename one)`},
-		{oneStep("always: true"), `3:3 «name» an item of "steps" needs one of request, ws, mcp, use, call`},
+		{oneStep("always: true"), `3:3 «name» an item of "steps" needs one of request, ws, visit, mcp, use, call`},
 		{oneStep("reqest: {}"), `4:3 «reqest» unknown key "reqest" (did you mean "request"?)`},
 		{oneStep(get, "ws: {url: u}"), `5:3 «ws» "ws" cannot be used with "request" (keep one of them)`},
 		{oneStep(get, "with: {a: 1}"), `5:3 «with» "with" belongs to a call step...`},
@@ -46,7 +46,7 @@ func TestProblems(t *testing.T) {
 		{request("multipart: {a: {filename: b}}"), `4:46 «a» "a" lacks the key "file"`},
 		{request("timeoutMs: 0"), `4:45 «0» "timeoutMs" must be above 0`},
 
-		{assert("snapshot: true"), `5:12 «snapshot» snapshot assertions are not supported...`},
+		{assert("snapshot: false"), `5:22 «false» "snapshot" must be true or a map...`},
 		{assert("status: '200'"), `5:20 «'200'» a status is a number, or a class from 1xx to 5xx...`},
 		{assert("status: [200, 20]"), `5:26 «20» an item of "status" must be a whole number from 100 to 999`},
 		{assert("status: []"), `5:20 «[]» the list of statuses is empty`},

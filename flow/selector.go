@@ -85,15 +85,30 @@ func invalid(language string, err error) string {
 
 func (d *decoder) capture(n *yamlfile.Node) *model.Capture {
 	checkVariableName(n)
+	secret := false
+	capture := d.pick(n, func(keys ...string) yamlfile.Map {
+		m := n.Map(append(keys, "secret")...)
+		secret, _ = m.Get("secret").Bool()
+		return m
+	})
+	capture.Secret = secret
+	return capture
+}
+
+func selectorKeys() []string {
+	return []string{"path", "xpath", "css", "header", "cookie", "status", "regex", "expr", "attr", "group"}
+}
+
+// pick decodes a JSONPath, or a map with one selector, which open reads given a selector's keys.
+func (d *decoder) pick(n *yamlfile.Node, open func(keys ...string) yamlfile.Map) *model.Capture {
 	capture := &model.Capture{Name: n.Key(), At: n.At()}
 	if n.Kind() != yamlfile.Object {
 		capture.Select = &model.Selector{Kind: model.ByPath, Text: literal(n)}
 		d.compileSelector(n, capture.Select)
 		return capture
 	}
-	m := n.Map("path", "xpath", "css", "header", "cookie", "status", "regex", "expr", "attr", "group", "secret")
+	m := open(selectorKeys()...)
 	source := m.OneOf("path", "xpath", "css", "header", "cookie", "status", "regex", "expr")
-	capture.Secret, _ = m.Get("secret").Bool()
 	if source == nil {
 		return capture
 	}

@@ -24,17 +24,17 @@ type step struct {
 
 // stepReads are the names that a step reads, grouped by what they can see.
 type stepReads struct {
-	forEach, condition, while, action []read
-	captures                          [][]read // for each of Captures
+	forEach, condition, while, action, emit []read
+	captures                                [][]read // for each of Captures
 }
 
 func (d *decoder) step(n *yamlfile.Node) *step {
-	m := n.Map("name", "request", "ws", "mcp", "use", "call", "with", "sse", "assert", "capture",
+	m := n.Map("name", "request", "ws", "visit", "mcp", "use", "call", "with", "sse", "assert", "capture", "emit",
 		"if", "forEach", "repeat", "retry", "continueOnError", "always", "fresh")
 	s := &step{Step: &model.Step{At: m.Get("name").At()}, keys: m}
 	s.Name, _ = m.Require("name").NonEmpty()
 
-	action := m.OneOf("request", "ws", "mcp", "use", "call")
+	action := m.OneOf("request", "ws", "visit", "mcp", "use", "call")
 	switch action.Key() {
 	case "request":
 		s.Request = d.request(action)
@@ -46,6 +46,9 @@ func (d *decoder) step(n *yamlfile.Node) *step {
 	case "mcp":
 		s.MCP = d.mcp(action)
 		m.Get("sse").ReportKey(`"sse" cannot be used with "mcp"`, "")
+	case "visit":
+		s.Visit = d.visit(action)
+		m.Get("sse").ReportKey(`"sse" cannot be used with "visit"`, "")
 	case "use":
 		m.Get("sse").ReportKey(`"sse" cannot be used with "use"`, "set it in the file that is used")
 		d.use(s, action)
@@ -55,7 +58,7 @@ func (d *decoder) step(n *yamlfile.Node) *step {
 	if action != nil && action.Key() != "call" {
 		m.Get("with").ReportKey(`"with" belongs to a call step`, "for this step, set the values under the flow's vars")
 	}
-	s.Checks = d.assertions(m.Get("assert"), s.Checks)
+	s.Checks = d.assertions(s, m.Get("assert"), s.Checks)
 	if s.MCP != nil {
 		expectSuccess(s.Step)
 	}
@@ -65,6 +68,7 @@ func (d *decoder) step(n *yamlfile.Node) *step {
 		s.reads.captures = append(s.reads.captures, d.takeReads())
 	}
 	d.control(s)
+	d.emits(s)
 	return s
 }
 
@@ -79,7 +83,7 @@ func (d *decoder) use(s *step, n *yamlfile.Node) {
 	case len(doc.steps) > 1:
 		n.Report("a file that is used must hold exactly one step", `write "call" to run a whole flow`)
 		return
-	case from.WebSocket != nil || from.MCP != nil || from.Call != nil:
+	case from.WebSocket != nil || from.Visit != nil || from.MCP != nil || from.Call != nil:
 		n.Report("the step of a file that is used must be a request", `write "call" to run any flow`)
 		return
 	case doc.hasSettings:

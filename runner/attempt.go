@@ -11,6 +11,7 @@ import (
 	"github.com/reprise/reprise/internal/exchange"
 	"github.com/reprise/reprise/internal/jsonv"
 	"github.com/reprise/reprise/internal/model"
+	"github.com/reprise/reprise/internal/records"
 	"github.com/reprise/reprise/internal/veil"
 )
 
@@ -27,6 +28,8 @@ type attempt struct {
 	reply     *reply
 	checks    []check
 	captures  map[string]value
+	snapshot  *Check
+	records   []records.Record
 	err       error
 }
 
@@ -94,6 +97,8 @@ func (a *attempt) run(ctx context.Context) (err error) {
 		a.reply, err = a.webSocket(ctx)
 	case a.step.MCP != nil:
 		a.reply, err = a.mcp(ctx)
+	case a.step.Visit != nil:
+		a.reply, err = a.visit(ctx)
 	default:
 		a.reply, err = a.http(ctx)
 	}
@@ -109,6 +114,10 @@ func (a *attempt) run(ctx context.Context) (err error) {
 	err = a.evaluateChecks()
 	if err == nil {
 		err = a.capture()
+	}
+	if err == nil {
+		a.snapshot = a.checkSnapshot()
+		err = a.emit()
 	}
 	// An answer is recorded whatever the step makes of it.
 	if saveErr := a.save(a.reply); saveErr != nil {
@@ -128,7 +137,8 @@ func (a *attempt) status() Status {
 		return Skipped
 	case a.err != nil:
 		return Errored
-	case slices.ContainsFunc(a.checks, func(c check) bool { return c.result.Verdict == assert.Broken }):
+	case slices.ContainsFunc(a.checks, func(c check) bool { return c.result.Verdict == assert.Broken }),
+		a.snapshot != nil && a.snapshot.Verdict == Broken:
 		return Failed
 	}
 	return Passed

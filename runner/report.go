@@ -51,6 +51,12 @@ func (x *execution) report(a *attempt, attempts int) {
 				s.Checks = a.reportCheck(s.Checks, &a.checks[i], reveal)
 			}
 		}
+		if a.snapshot != nil && a.err == nil {
+			s.Checks = append(s.Checks, *a.snapshot)
+		}
+		if s.Status == Passed && !reveal {
+			s.Records = a.records
+		}
 		return s
 	})
 }

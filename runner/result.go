@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/reprise/reprise/flow"
+	"github.com/reprise/reprise/internal/records"
 )
 
 // A Status is how a step, a flow or a run ended.
@@ -58,6 +59,10 @@ type StepResult struct {
 	Response  *Response // nil if none came
 	Redirects []string  // the URLs followed
 	Checks    []Check
+
+	// Records are what the step emitted, if it passed: each has a Type, and Fields
+	// with a Name and a value as JSON. An unmasked result has none.
+	Records []records.Record
 
 	SkipReason string
 	Error      *StepError // set if Status is Errored

@@ -20,6 +20,7 @@ import (
 	"github.com/reprise/reprise/flow"
 	"github.com/reprise/reprise/internal/exchange"
 	"github.com/reprise/reprise/internal/project"
+	"github.com/reprise/reprise/internal/snapshot"
 	"github.com/reprise/reprise/mask"
 )
 
@@ -27,6 +28,9 @@ import (
 type Runner struct {
 	// Transport sends every request. It is required: a default would skip the guard.
 	Transport http.RoundTripper
+
+	// Browser makes the visits that no cassette answers. It is not part of the API.
+	Browser exchange.Browser
 
 	// Masker learns the run's secrets. Nil means a new one with the default rules.
 	Masker *mask.Masker
@@ -83,6 +87,9 @@ type Job struct {
 	Flow        *flow.Flow
 	Environment *flow.Environment // nil if none
 	Row         *Row              // nil if none
+
+	// Baselines serve assert.snapshot, which is else not checked. It is not part of the API.
+	Baselines *snapshot.Baselines
 }
 
 // A Row is one set of variables from a data file.

@@ -79,6 +79,11 @@ func (s *StepResult) mapText(change func(string) string) {
 		each(&c.Message, &c.Want, &c.Got)
 		list(c.Details)
 	}
+	for _, record := range s.Records {
+		for i := range record.Fields {
+			each(&record.Fields[i].JSON)
+		}
+	}
 	if s.Error != nil {
 		each(&s.Error.Message)
 		list(s.Error.Details)

@@ -115,7 +115,7 @@ func unknownCommand(parent *cli.Command, path []string, typed string) error {
 	case len(path) > 0:
 	case typed == "version":
 		advice = "did you mean --version?"
-	case typed == "record" || typed == "replay":
+	case typed == "replay":
 		advice = "did you mean run --" + typed + "?"
 	case strings.ContainsAny(typed, `./\`):
 		advice = "did you mean run " + printable.Shell(typed) + "?"

@@ -44,7 +44,7 @@ func version() string {
 
 func execute(ctx context.Context, system app.System, args []string) error {
 	commands := []*cli.Command{
-		runCommand(system), validateCommand(system), cassetteCommand(system), historyCommand(system), schemaCommand(system),
+		runCommand(system), recordCommand(system), testCommand(system), validateCommand(system), cassetteCommand(system), historyCommand(system), schemaCommand(system),
 		mockCommand(system), proxyCommand(system), execCommand(system),
 		driftCommand(system), resendCommand(system), importCommand(system),
 	}

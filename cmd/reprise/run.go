@@ -31,7 +31,7 @@ func runCommand(system app.System) *cli.Command {
 			matchFlag(),
 			boolFlag("streams", "record and replay SSE and WebSocket steps"),
 			boolFlag("dry-run", "show the masked requests, and send nothing"),
-		}, inputFlags(), []cli.Flag{
+		}, inputFlags(), extractionFlags(), []cli.Flag{
 			listFlag("tags", "run only flows with one of these `TAGS`"),
 			listFlag("exclude-tags", "leave out flows with one of these `TAGS`"),
 			textFlag("shard", "run part `I/N` of the flow executions"),
@@ -81,6 +81,7 @@ func runOptions(c *cli.Context) (o app.RunOptions, err error) {
 		Record: c.String("record"), Replay: c.String("replay"), Refresh: c.Bool("refresh"), Missing: c.Bool("missing"),
 		Compare: c.String("compare"), Streams: c.Bool("streams"), DryRun: c.Bool("dry-run"),
 		AllowProtected: c.Bool("allow-protected"), FailFast: c.Bool("fail-fast"), Jobs: c.Int("jobs"),
+		Extraction: extraction(c),
 		Output: app.Output{
 			JSON: c.Bool("json"), Text: c.Bool("text"), Verbose: c.Bool("verbose"), Curl: c.Bool("curl"),
 			NoMask: c.Bool("no-mask"), NoHistory: c.Bool("no-history"), Actor: c.String("actor"), ReportFiles: c.StringSlice("report-file"),
@@ -108,12 +109,12 @@ func runOptions(c *cli.Context) (o app.RunOptions, err error) {
 		err = app.Usagef("--jobs needs a number from 1 to %d", config.MaxJobs)
 	case utf8.RuneCountInString(o.Actor) > 100:
 		err = app.Usagef("--actor takes at most 100 characters")
-	case len(o.Paths) == 0 && o.Replay == "":
+	case len(o.Paths) == 0 && o.Replay == "" && c.Command.Name == "run":
 		err = app.Usagef("name the flows to run, as in: reprise run flows/ (only --replay finds them by itself)")
 	}
 	return o, cmp.Or(
 		exclusive(c, "record", "replay"), exclusive(c, "refresh", "missing"), exclusive(c, "json", "text"),
-		exclusive(c, "dry-run", "record", "replay", "report"), exclusive(c, "compare", "record", "replay", "dry-run", "fail-fast"), err,
+		exclusive(c, "dry-run", "record", "replay", "report", "records"), exclusive(c, "update-snapshots", "ci", "replay", "dry-run"), exclusive(c, "compare", "record", "replay", "dry-run", "fail-fast"), err,
 	)
 }
 

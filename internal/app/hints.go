@@ -11,6 +11,7 @@ import (
 	"github.com/reprise/reprise/internal/guard"
 	"github.com/reprise/reprise/internal/masktext"
 	"github.com/reprise/reprise/internal/printable"
+	"github.com/reprise/reprise/internal/tape"
 	"github.com/reprise/reprise/runner"
 )
 
@@ -27,6 +28,12 @@ func command(words ...string) string {
 func (s *session) recordCommand(job runner.Job, flags ...string) string {
 	words := []string{"run", job.Flow.File, "--record", cmp.Or(s.Replay, s.Record)}
 	words = append(words, flags...)
+	ofFixture := s.fixture != nil || tape.IsFixture(s.Replay)
+	if s.fixture != nil {
+		words = s.fixture.words("record")
+	} else if ofFixture {
+		words = fixture{namedFlow{path: job.Flow.File}, scenarioOf(s.Replay)}.words("record")
+	}
 	if env := job.Environment; env != nil && env.Name != cmp.Or(s.config.Run.Env, job.Flow.Env) {
 		if path, isFile := strings.CutPrefix(env.Name, envFileMark); isFile {
 			words = append(words, "--env-file", s.namer.Path(path))
@@ -40,7 +47,7 @@ func (s *session) recordCommand(job runner.Job, flags ...string) string {
 	for _, path := range s.Dotenv {
 		words = append(words, "--dotenv", path)
 	}
-	if s.Streams {
+	if s.Streams && !ofFixture {
 		words = append(words, "--streams")
 	}
 	if s.AllowProtected {
@@ -91,6 +98,8 @@ func (s *session) addHints(ctx context.Context, job runner.Job, f *runner.FlowRe
 		}
 		if step.Error != nil {
 			step.Hint = s.errorHint(job, step.Error.Code)
+		} else if slices.ContainsFunc(step.Checks, func(c runner.Check) bool { return c.Kind == "snapshot" && c.Verdict == runner.Broken }) && step.Response.Body != nil {
+			step.Hint = "if the answer is right, run live with --update-snapshots; or for a fixture: reprise test --update"
 		}
 		if s.replayer != nil && !diagnosed && (step.Replayed || step.Error != nil && step.Error.Code == exchange.CodeMiss) {
 			diagnosed = true
@@ -113,7 +122,7 @@ func (s *session) errorHint(job runner.Job, code string) string {
 	switch code {
 	case exchange.CodeMiss:
 		name := s.namer.Name(job.Flow.File)
-		if slices.ContainsFunc(s.owners, func(o exchange.Owner) bool { return o.Flow == name }) {
+		if !tape.IsFixture(s.Replay) && slices.ContainsFunc(s.owners, func(o exchange.Owner) bool { return o.Flow == name }) {
 			return "record it: " + s.recordCommand(job, "--refresh") + "\nor with --missing in place of --refresh, to send only what is not recorded"
 		}
 		return "record it: " + s.recordCommand(job)
@@ -133,7 +142,9 @@ func (s *session) errorHint(job runner.Job, code string) string {
 		return "capture it in an earlier step, or give it with --var, an environment or the flow's vars"
 	case "unresolved.env":
 		return "export it, or give it with --dotenv FILE"
-	case guard.CodeTimeout:
+	case exchange.CodeNoBrowser:
+		return "install Chromium, or name one with --browser or browser.path in the config; a replay needs none"
+	case guard.CodeTimeout, exchange.CodeUnsettled:
 		return "allow more time with timeoutMs"
 	}
 	return ""

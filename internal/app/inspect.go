@@ -188,6 +188,10 @@ func ShowCassette(system System, name string, number int, json bool) error {
 		body = strings.Join(answer.Messages, "\n")
 	}
 	out.message(fmt.Sprintf("%d %s", line.Status, http.StatusText(line.Status)), answer.Header, body)
+	for _, fetch := range answer.Matched {
+		out.line("")
+		out.message(fmt.Sprintf("# matched: %s %s %d", fetch.Method, fetch.URL, fetch.Status), nil, fetch.Body)
+	}
 	return out.Flush()
 }
 

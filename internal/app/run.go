@@ -11,6 +11,7 @@ import (
 
 	"github.com/reprise/reprise/cassette"
 	"github.com/reprise/reprise/internal/exchange"
+	"github.com/reprise/reprise/internal/tape"
 	"github.com/reprise/reprise/runner"
 )
 
@@ -18,6 +19,7 @@ import (
 type RunOptions struct {
 	Selection
 	Output
+	Extraction
 
 	Record, Replay   string // cassettes; at most one is set
 	Compare          string // a cassette that a live run is held to
@@ -42,6 +44,11 @@ type session struct {
 	owners   []exchange.Owner // of the lines being replayed
 	replayer *cassette.Replayer
 	recorder *cassette.Recorder
+	browser  exchange.Browser // nil on replay
+
+	// For the record and test commands: the fixture at hand, and a look at each job's result before it is shown.
+	fixture  *fixture
+	onFlow   func(job int, f *runner.FlowResult)
 	comparer *comparer
 }
 
@@ -57,29 +64,44 @@ func Run(ctx context.Context, system System, options RunOptions) (*runner.Result
 		return nil, err
 	}
 	s := &session{workspace: w, RunOptions: options, loader: w.newLoader(options.Selection)}
+	return s.run(ctx)
+}
+
+func (s *session) run(ctx context.Context) (*runner.Result, error) {
+	scenario := scenarioOf(s.Replay)
+	if s.fixture != nil {
+		scenario = s.fixture.scenario
+	}
+	s.Streams = s.Streams || tape.IsFixture(s.Replay)
 	reports, err := s.reportFiles()
 	if err != nil {
 		return nil, err
 	}
-	if options.Replay != "" {
-		s.replayer = &cassette.Replayer{Path: options.Replay, Warn: w.warn}
+	if s.Replay != "" {
+		s.replayer = &cassette.Replayer{Path: s.Replay, Warn: s.warn}
 		defer s.replayer.Close()
 	}
-	if !options.DryRun {
+	if !s.DryRun {
 		reports.emptyOld()
 	}
 	if err := s.selectJobs(); err != nil {
 		return nil, err
 	}
-	if options.DryRun {
+	if s.DryRun {
 		return s.dryRun(ctx)
+	}
+	if err := s.loadBaselines(s.jobs, scenario); err != nil {
+		return nil, err
+	}
+	if err := s.prepareRecords(reports); err != nil {
+		return nil, err
 	}
 	transport, err := s.transport()
 	if err != nil {
 		return nil, err
 	}
-	if options.Compare != "" {
-		if s.comparer, err = w.newComparer(options.Compare, transport); err != nil {
+	if s.Compare != "" {
+		if s.comparer, err = s.newComparer(s.Compare, transport); err != nil {
 			return nil, err
 		}
 		defer s.comparer.close()
@@ -96,6 +118,7 @@ func (s *session) transport() (http.RoundTripper, error) {
 		return s.replayer, nil
 	}
 	live, err := s.liveTransport()
+	s.browser = s.browserOver(live)
 	if err != nil || s.Record == "" {
 		return live, err
 	}
@@ -111,7 +134,7 @@ func (s *session) transport() (http.RoundTripper, error) {
 
 func (s *session) newRunner(transport http.RoundTripper) *runner.Runner {
 	return &runner.Runner{
-		Transport: transport, Masker: s.masker, LookupEnv: s.LookupEnv, Root: s.project.Root,
+		Transport: transport, Browser: s.browser, Masker: s.masker, LookupEnv: s.LookupEnv, Root: s.project.Root,
 		Vars: s.Vars, Secrets: s.Secrets, UserAgent: "reprise/" + s.Version,
 		AllowProtected: s.AllowProtected, Reveal: s.NoMask || !s.config.Run.Mask,
 	}
@@ -131,6 +154,9 @@ func (s *session) execute(ctx context.Context, transport http.RoundTripper, repo
 	r.OnStep = out.progress.step
 	finished := 0
 	r.OnFlow = func(f *runner.FlowResult) {
+		if s.onFlow != nil {
+			s.onFlow(finished, f)
+		}
 		s.addHints(ctx, s.jobs[finished], f)
 		if s.comparer != nil {
 			s.comparer.judge(finished, s.jobs[finished], f)
@@ -149,18 +175,19 @@ func (s *session) execute(ctx context.Context, transport http.RoundTripper, repo
 	if s.recorder != nil {
 		recordErr = s.recorder.Close()
 	}
+	saveErr := s.saveResults(result)
 	outErr := out.finish(result)
 	reportErr := reports.write(result)
 	if s.recorder != nil && recordErr == nil && ctx.Err() == nil {
 		s.warnOfKeptLines(result)
 		s.selfCheck(ctx, result)
 	}
-	return result, cmp.Or(recordErr, reportErr, outErr)
+	return result, cmp.Or(recordErr, saveErr, reportErr, outErr)
 }
 
 func (s *session) warnOfKeptLines(result *runner.Result) {
 	for _, f := range result.Flows {
-		if s.Refresh && f.Status() != runner.Passed {
+		if s.Refresh && s.fixture == nil && f.Status() != runner.Passed {
 			s.warn(fmt.Sprintf("%s did not pass, so its old lines stay", f.File))
 		}
 	}

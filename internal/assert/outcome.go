@@ -25,8 +25,9 @@ type Outcome struct {
 	Replayed bool
 	Cookie   func(name string) (string, bool)
 
-	body  document
-	items []*document
+	body      document
+	items     []*document
+	exchanges []any // of a visit
 }
 
 // A document is text that selectors look into.
@@ -96,14 +97,17 @@ func (d *document) pick(s *model.Selector) (any, bool, error) {
 		}
 		return d.text[at[2*s.Group]:at[2*s.Group+1]], true, nil
 	}
-	if d.markup == nil {
-		parsed, err := markup.Parse(d.text, d.contentType)
-		if err != nil {
-			return nil, false, err
-		}
-		d.markup = parsed
+	if err := d.parseMarkup(); err != nil {
+		return nil, false, err
 	}
 	return s.Markup.Select(d.markup)
+}
+
+func (d *document) parseMarkup() (err error) {
+	if d.markup == nil {
+		d.markup, err = markup.Parse(d.text, d.contentType)
+	}
+	return err
 }
 
 // pickItem is pick for an event or a message, where a path needs JSON.
@@ -158,6 +162,8 @@ func (o *Outcome) Variable(name string) (any, bool) {
 			headers.Members = append(headers.Members, jsonv.Member{Key: strings.ToLower(name), Value: strings.Join(o.Header[name], ", ")})
 		}
 		return headers, true
+	case "matched":
+		return o.matched(), o.Matched != nil
 	case "events":
 		events := []any{}
 		for i, e := range o.Events {

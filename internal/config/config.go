@@ -27,6 +27,7 @@ type Config struct {
 	AllowedHosts guard.Hosts
 	Replay       model.Replay
 	Mask         mask.Rules
+	Browser      string // the program; "" if unset
 	Destinations []Destination
 	Drift        Drift
 	MCP          model.MCPSettings
@@ -101,7 +102,7 @@ func find(root, cwd string) (string, error) {
 }
 
 func (c *Config) decode(root *yamlfile.Node) {
-	top := root.Map("run", "ui", "http", "guard", "replay", "mask", "mcp", "destinations", "drift")
+	top := root.Map("run", "ui", "http", "guard", "replay", "mask", "browser", "mcp", "destinations", "drift")
 	c.Run.decode(top.Get("run"))
 	c.UI.decode(top.Get("ui"))
 	var http yamlfile.Map
@@ -111,6 +112,7 @@ func (c *Config) decode(root *yamlfile.Node) {
 	c.AllowedHosts = decodeHosts(top.Get("guard").Map("allowedHosts").Lookup("allowedHosts"))
 	c.Replay = settings.Replay(top.Get("replay"))
 	c.Mask = decodeMask(top.Get("mask"))
+	c.Browser = decodeBrowser(top.Get("browser"), filepath.Dir(c.File))
 	c.Destinations = decodeDestinations(top.Get("destinations"))
 	c.Drift = decodeDrift(top.Get("drift"), filepath.Dir(c.File))
 	c.MCP = decodeMCP(top.Get("mcp"), filepath.Dir(c.File))

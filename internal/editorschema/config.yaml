@@ -109,6 +109,12 @@ properties:
           take: { $ref: "#/$defs/names", minItems: 1, description: Saves a copy of the data. }
           restore: { $ref: "#/$defs/names", minItems: 1, description: Puts the copy back. }
           drop: { $ref: "#/$defs/names", minItems: 1, description: Deletes the copy. }
+  browser:
+    description: The browser that makes visits.
+    type: object
+    additionalProperties: false
+    properties:
+      path: { $ref: "#/$defs/name", description: "Chromium or Chrome: a name on the PATH, or a path relative to this file." }
   replay: { $ref: "#/$defs/replay" }
   mask:
     description: What is secret, beyond the built-in rules.

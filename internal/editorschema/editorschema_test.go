@@ -170,7 +170,7 @@ func TestSamplesAgree(t *testing.T) {
 			request("body: 1, form: {}"), request("headers: {a b: c}"), request("timeoutMs: 0"), request("auth: {}"),
 			get("use: a.yaml"), get("with: {}"), get("forEach: a, repeat: {while: a, max: 1}"), get("retry: {count: 101}"),
 			get("capture: {a: {path: a, header: b}}"), get("capture: {a: {path: a, attr: b}}"),
-			get("assert: {status: '200'}"), get("assert: {snapshot: true}"), get("assert: {body: [{equals: 1}]}"),
+			get("assert: {status: '200'}"), get("assert: {snapshot: false}"), get("assert: {body: [{equals: 1}]}"),
 			get("assert: {body: [{path: a, exists: yes}]}"), get("assert: {events: [{path: a, css: b}]}"),
 		}},
 		{"config", true, []string{

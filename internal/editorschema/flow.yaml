@@ -38,16 +38,18 @@ $defs:
     type: object
     additionalProperties: false
     required: [name]
-    oneOf: [{ required: [request] }, { required: [ws] }, { required: [mcp] }, { required: [use] }, { required: [call] }]
+    oneOf: [{ required: [request] }, { required: [ws] }, { required: [visit] }, { required: [mcp] }, { required: [use] }, { required: [call] }]
     dependentRequired: { with: [call] }
     dependentSchemas:
       use: { properties: { sse: false } }
-      call: { properties: { assert: false, capture: false, retry: false, repeat: false, sse: false } }
+      visit: { properties: { sse: false } }
+      call: { properties: { emit: false, assert: false, capture: false, retry: false, repeat: false, sse: false } }
       forEach: { properties: { repeat: false } }
     properties:
       name: { $ref: "#/$defs/name", description: "The step's name, unique in the flow." }
       request: { $ref: "#/$defs/request" }
       ws: { $ref: "#/$defs/ws" }
+      visit: { $ref: "#/$defs/visit" }
       mcp: { $ref: "#/$defs/mcp" }
       use: { $ref: "#/$defs/name", description: "A flow file with one request step, relative to this file, that this step starts from." }
       call: { $ref: "#/$defs/name", description: "A flow file to run, relative to this file. Its captures come back." }
@@ -64,6 +66,9 @@ $defs:
         description: Variables to take from the answer, each a JSONPath or a map.
         type: object
         additionalProperties: { anyOf: [{ $ref: "#/$defs/name" }, { $ref: "#/$defs/capture" }] }
+      emit:
+        description: Records to take from the answer.
+        anyOf: [{ $ref: "#/$defs/emit" }, { type: array, items: { $ref: "#/$defs/emit" } }]
       if: { $ref: "#/$defs/name", description: An expression. The step is skipped when it is false. }
       forEach: { type: [string, array], description: "An expression or a list. The step runs for each item, with item and index set." }
       repeat:
@@ -169,13 +174,64 @@ $defs:
         xpath: { $ref: "#/$defs/name", description: An XPath over XML or HTML. }
         css: { $ref: "#/$defs/name", description: A CSS selector over HTML. }
         attr: { $ref: "#/$defs/name", description: "With css, the attribute to read instead of the text." }
-      header: { $ref: "#/$defs/token", description: The name of a response header. }
-      cookie: { $ref: "#/$defs/name", description: The name of a cookie. }
-      status: { const: true, description: Take the status code. }
-      regex: { $ref: "#/$defs/name", description: A pattern whose first match in the body is taken. }
-      group: { type: integer, minimum: 0, description: "With regex, the group to take; by default 1 if there is one." }
-      expr: { $ref: "#/$defs/name", description: An expression over the answer and the variables. }
+      header: &header { $ref: "#/$defs/token", description: The name of a response header. }
+      cookie: &cookie { $ref: "#/$defs/name", description: The name of a cookie. }
+      status: &code { const: true, description: Take the status code. }
+      regex: &match { $ref: "#/$defs/name", description: A pattern whose first match in the body is taken. }
+      group: &group { type: integer, minimum: 0, description: "With regex, the group to take; by default 1 if there is one." }
+      expr: &expr { $ref: "#/$defs/name", description: An expression over the answer and the variables. }
       secret: { type: boolean, default: false, description: Mask the value wherever it appears. }
+
+  emit:
+    type: object
+    additionalProperties: false
+    required: [type, fields]
+    properties:
+      type: { $ref: "#/$defs/name", description: The type of the records. }
+      each:
+        description: What selects the items, one for each record. Without it, the answer is the one item.
+        anyOf:
+          - $ref: "#/$defs/name"
+          - type: object
+            additionalProperties: false
+            minProperties: 1
+            properties: &picks { <<: *selectors, header: *header, cookie: *cookie, status: *code, regex: *match, group: *group, expr: *expr }
+      fields:
+        description: The fields of a record, each a JSONPath or a map, relative to its item.
+        type: object
+        minProperties: 1
+        additionalProperties:
+          anyOf:
+            - $ref: "#/$defs/name"
+            - type: object
+              additionalProperties: false
+              minProperties: 1
+              properties:
+                <<: *picks
+                text: { const: true, description: Take the item's own text. }
+
+  visit:
+    description: Open a page in a browser. The answer is its settled document, and matched() gives its fetches.
+    type: object
+    additionalProperties: false
+    required: [url]
+    properties:
+      url: { $ref: "#/$defs/text", description: An http or https URL. }
+      waitFor: { $ref: "#/$defs/name", description: "A CSS selector to wait for, in place of a quiet network." }
+      click:
+        description: What to click, in order.
+        anyOf: [{ $ref: "#/$defs/click" }, { type: array, items: { $ref: "#/$defs/click" } }]
+      scroll: { type: integer, minimum: 1, maximum: 1000, description: "Scroll to the end while the page grows, this often at most." }
+      timeoutMs: { $ref: "#/$defs/milliseconds", default: 30000, description: The time allowed for the whole visit. }
+  click:
+    anyOf:
+      - $ref: "#/$defs/name"
+      - type: object
+        additionalProperties: false
+        required: [css]
+        properties:
+          css: { $ref: "#/$defs/name", description: A CSS selector. }
+          max: { type: integer, minimum: 1, maximum: 1000, default: 1, description: "Click while the element is there, this often at most." }
 
   itemChecks:
     type: array
@@ -274,6 +330,17 @@ $defs:
       events: { $ref: "#/$defs/itemChecks", description: Checks on the data of events. }
       messageCount: { $ref: "#/$defs/itemCount", description: The number of WebSocket messages. }
       messages: { $ref: "#/$defs/itemChecks", description: Checks on WebSocket messages. }
+      snapshot:
+        description: Compare the masked answer with its baseline in __snapshots__.
+        anyOf:
+          - const: true
+          - type: object
+            additionalProperties: false
+            properties:
+              ignore: { $ref: "#/$defs/names", description: JSONPaths of values in the body that may change. }
+              include: { type: array, minItems: 1, items: { enum: [status, headers, body] }, default: [status, body], description: The parts to compare. }
+              headers: { $ref: "#/$defs/names", default: [content-type], description: The headers to compare. }
+              name: { $ref: "#/$defs/name", description: Added to the baseline's key. }
       expr:
         description: Conditions over status, headers, body, text, duration, events, messages and the variables.
         anyOf: [{ $ref: "#/$defs/name" }, { $ref: "#/$defs/names" }]

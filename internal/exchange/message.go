@@ -119,6 +119,7 @@ type Answer struct {
 
 	Events   []stream.Event // not nil for an event stream
 	Messages []string       // not nil for a WebSocket
+	Matched  []Fetch        // not nil for a visit, whose Text is the document
 
 	// These describe an answer that is masked.
 	Lookalikes []string // names of ***text*** that the server wrote, which is no mask

@@ -137,7 +137,7 @@ func Hash(data []byte) string {
 	return hex.EncodeToString(sum[:])
 }
 
-// answerMessages gives the answer itself, then three messages for each event, then one for each frame.
+// answerMessages gives the answer itself, then three messages for each event, then one for each frame or fetch.
 func answerMessages(a *Answer, spots []mask.Spot) []*mask.Message {
 	if a == nil {
 		return nil
@@ -151,6 +151,9 @@ func answerMessages(a *Answer, spots []mask.Spot) []*mask.Message {
 	}
 	for _, text := range a.Messages {
 		messages = append(messages, &mask.Message{Body: text, Spots: spots})
+	}
+	for _, fetch := range a.Matched {
+		messages = append(messages, &mask.Message{URL: fetch.URL, Body: fetch.Body, Spots: spots})
 	}
 	return messages
 }
@@ -186,6 +189,12 @@ func maskedAnswer(masker *mask.Masker, a *Answer, masked []*mask.Message) (*Answ
 	}
 	for i, text := range out.Messages {
 		out.Messages[i] = next(text)
+	}
+	out.Matched = slices.Clone(a.Matched)
+	for i := range out.Matched {
+		fetch := &out.Matched[i]
+		fetch.URL, changed = masked[0].URL, changed || masked[0].URL != fetch.URL
+		fetch.Body = next(fetch.Body)
 	}
 	return &out, changed
 }
@@ -292,6 +301,10 @@ func (a *Answer) EachText(visit func(string)) {
 	}
 	for _, text := range a.Messages {
 		visit(text)
+	}
+	for _, fetch := range a.Matched {
+		visit(fetch.URL)
+		visit(fetch.Body)
 	}
 }
 

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/antchfx/xpath"
-	"golang.org/x/net/html"
 
 	"github.com/reprise/reprise/internal/jsonv"
 )
@@ -79,29 +78,13 @@ func (q *Query) selectXPath(doc *Document) (value any, found bool, err error) {
 	return value, value != nil, err
 }
 
-// textsInOrder visits each node once and in document order, which the engine does not.
-func textsInOrder(doc *Document, nodes *xpath.NodeIterator) []any {
-	matched := map[navigator]bool{}
-	for nodes.MoveNext() {
-		matched[*nodes.Current().(*navigator)] = true
-	}
-	var texts []any
-	visit := func(node *html.Node) {
-		if matched[navigator{doc, node, noAttr}] {
-			texts = append(texts, strings.TrimSpace(textOf(node)))
+func textsInOrder(doc *Document, nodes *xpath.NodeIterator) (texts []any) {
+	for _, at := range inOrder(doc, nodes) {
+		if at.attr == noAttr {
+			texts = append(texts, strings.TrimSpace(at.Value()))
+		} else {
+			texts = append(texts, at.Value())
 		}
-		for i, a := range node.Attr {
-			if matched[navigator{doc, node, i}] {
-				texts = append(texts, a.Val)
-			}
-		}
-	}
-	visit(doc.root)
-	for node := range doc.root.Descendants() {
-		if len(texts) == len(matched) {
-			break
-		}
-		visit(node)
 	}
 	return texts
 }

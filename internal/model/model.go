@@ -49,7 +49,7 @@ type Replay struct {
 	Streams      *bool
 }
 
-// A Step has exactly one of Request, WebSocket, MCP and Call. A use step arrives
+// A Step has exactly one of Request, WebSocket, Visit, MCP and Call. A use step arrives
 // merged with its target.
 type Step struct {
 	Name string
@@ -58,11 +58,14 @@ type Step struct {
 	Request   *Request
 	Stream    *Limits // with Request: read the answer as events
 	WebSocket *WebSocket
+	Visit     *Visit
 	MCP       *MCP
 	Call      *Call
 
 	Checks   []*Check // in evaluation order
 	Captures []*Capture
+	Snapshot *Snapshot // checked after Checks
+	Emits    []*Emit
 
 	If              *Expr
 	ForEach         *Expr

@@ -54,6 +54,8 @@ func (s *Step) Exprs() []*template.Expr {
 			list.value(v.Value)
 		}
 	}
+	list.visit(s.Visit)
+	list.emits(s.Emits)
 	for _, check := range s.Checks {
 		list.selector(check.Select)
 		list.value(check.Want)

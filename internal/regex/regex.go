@@ -76,7 +76,24 @@ func (re *Regexp) Find(s string) ([]int, error) {
 	if re.linear != nil {
 		return re.linear.FindStringSubmatchIndex(s), nil
 	}
-	match, err := re.backtracking.FindStringMatch(s)
+	return re.offsets(re.backtracking.FindStringMatch(s))
+}
+
+// FindAll is Find for every match.
+func (re *Regexp) FindAll(s string) (all [][]int, _ error) {
+	if re.linear != nil {
+		return re.linear.FindAllStringSubmatchIndex(s, -1), nil
+	}
+	for match, err := re.backtracking.FindStringMatch(s); ; match, err = re.backtracking.FindNextMatch(match) {
+		offsets, failure := re.offsets(match, err)
+		if offsets == nil {
+			return all, failure
+		}
+		all = append(all, offsets)
+	}
+}
+
+func (re *Regexp) offsets(match *regexp2.Match, err error) ([]int, error) {
 	switch {
 	case errors.Is(err, regexp2.ErrMatchTimeout): // its own text quotes s
 		return nil, fmt.Errorf("the regular expression ran for more than %v; simplify it", timeLimit)

@@ -25,7 +25,7 @@ type head struct {
 var errNotJSON = errors.New("it is not one whole JSON object")
 
 func readHead(line []byte) (h head, err error) {
-	var version, status []byte
+	var version, status, kind []byte
 	whole := eachMember(line, func(name, value []byte) {
 		switch string(name) {
 		case `"v"`:
@@ -36,6 +36,8 @@ func readHead(line []byte) (h head, err error) {
 			h.url = value
 		case `"status"`:
 			status = value
+		case `"kind"`:
+			kind = value
 		case `"flow"`:
 			h.flow = value
 		case `"step"`:
@@ -60,6 +62,11 @@ func readHead(line []byte) (h head, err error) {
 			h.request = true
 		}
 	})
+	if version == nil && ofForage(string(appendText(nil, kind))) {
+		if h.request = true; string(kind) == `"visit"` {
+			h.method, status = []byte(`"VISIT"`), []byte("200")
+		}
+	}
 	switch {
 	case !whole && isMergeMarker(line):
 		return h, errors.New("it is a merge conflict marker; resolve the conflict")

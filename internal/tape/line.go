@@ -62,9 +62,11 @@ type Line struct {
 	Veiled     []string            `json:"veiled,omitempty"`
 	Lookalikes []string            `json:"lookalikes,omitempty"`
 
-	Kind     string         `json:"kind,omitempty"`
-	Events   []stream.Event `json:"events,omitzero"`
-	Messages []string       `json:"messages,omitzero"`
+	Kind     string           `json:"kind,omitempty"`
+	Events   []stream.Event   `json:"events,omitzero"`
+	Messages []string         `json:"messages,omitzero"`
+	Document string           `json:"document,omitempty"`
+	Matched  []exchange.Fetch `json:"matched,omitzero"`
 
 	// Unknown keeps the fields of later releases through a rewrite.
 	Unknown jsontext.Value `json:",embed"`
@@ -102,6 +104,9 @@ func (l *Line) fill(s exchange.Sealed) {
 		l.BodyText = ""
 	}
 	l.Events, l.Messages, l.Lookalikes = a.Events, a.Messages, a.Lookalikes
+	if l.Matched = a.Matched; a.Matched != nil {
+		l.Document, l.BodyText = a.Text, ""
+	}
 
 	l.Headers, l.HeaderValues, l.HeaderBase64 = make(map[string]string, len(a.Header)), nil, nil
 	for name, values := range a.Header {
@@ -166,6 +171,9 @@ func (l *Line) Answer() *exchange.Answer {
 		Events: l.Events, Messages: l.Messages,
 		Lookalikes: l.Lookalikes, Veiled: l.Veiled, Bare: l.Request == nil,
 	}
+	if l.Kind == exchange.KindVisit {
+		a.Text, a.Matched = l.Document, append([]exchange.Fetch{}, l.Matched...)
+	}
 	for name, values := range l.HeaderValues {
 		a.Header[http.CanonicalHeaderKey(name)] = values
 	}
@@ -216,6 +224,9 @@ func decodeChecked(data []byte) (*Line, error) {
 	l := new(Line)
 	if err := decode(data, l); err != nil {
 		return nil, explain(err)
+	}
+	if l.V == 0 && ofForage(l.Kind) {
+		l.fromForage()
 	}
 	l.Method = strings.ToUpper(l.Method)
 	return l, nil

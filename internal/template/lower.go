@@ -176,6 +176,9 @@ func (l *lowerer) binary(n *ast.BinaryNode) ast.Node {
 }
 
 func (l *lowerer) function(n ast.Node, name string, args []ast.Node) ast.Node {
+	if name == matchedName {
+		return l.matched(n, args)
+	}
 	f, ok := findFunction(name)
 	if !ok {
 		return l.fail(n, "unknown function "+name, functionHint(name))

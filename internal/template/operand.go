@@ -156,6 +156,8 @@ func isChain(node ast.Node) bool {
 		return isChain(n.Node)
 	case *ast.MemberNode:
 		return isChain(n.Node)
+	case *ast.CallNode:
+		return n.Callee.String() == matchedName
 	}
 	return false
 }

@@ -1,0 +1,206 @@
+package app
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/reprise/reprise/flow"
+	"github.com/reprise/reprise/internal/config"
+	"github.com/reprise/reprise/internal/project"
+	"github.com/reprise/reprise/internal/source"
+	"github.com/reprise/reprise/internal/tape"
+	"github.com/reprise/reprise/internal/yamlfile"
+)
+
+const snapshotFolder = "_snapshots"
+
+// FixtureOptions are the flags of the record and test commands. Each of Paths is
+// a flow's file or its name, or a folder. The cassettes of RunOptions stay empty.
+type FixtureOptions struct {
+	RunOptions
+	Scenario string // the one to record, or the only one to test
+}
+
+// A fixture is one recording of a flow, with the snapshot of its records.
+type fixture struct {
+	namedFlow
+	scenario string // "" for the flow's main one
+}
+
+// A namedFlow is a flow file that has been read for its name alone.
+type namedFlow struct {
+	path, name string
+	at         source.Location
+}
+
+func (w *workspace) fileOf(f fixture, folder, extension string) string {
+	return w.display(filepath.Join(w.project.Root, folder, f.name, f.scenario) + extension)
+}
+
+func (w *workspace) cassetteOf(f fixture) string { return w.fileOf(f, tape.FixtureFolder, ".jsonl") }
+func (w *workspace) snapshotOf(f fixture) string { return w.fileOf(f, snapshotFolder, ".json") }
+
+// words returns the command that does verb to the fixture.
+func (f fixture) words(verb string) []string {
+	if f.scenario == "" {
+		return []string{verb, f.path}
+	}
+	return []string{verb, f.path, "--scenario", f.scenario}
+}
+
+// scenarioOf returns the scenario that a cassette is, or "".
+func scenarioOf(cassette string) string {
+	path, _ := filepath.Abs(cassette) // IsFixture needs the same
+	if !tape.IsFixture(cassette) || filepath.Base(filepath.Dir(path)) == tape.FixtureFolder {
+		return ""
+	}
+	return strings.TrimSuffix(filepath.Base(path), ".jsonl")
+}
+
+// unsafeName says why a name cannot be that of a file on every system, or returns "".
+func unsafeName(name string) string {
+	switch {
+	case strings.ContainsAny(name, `/\:*?"<>|`):
+		return `it holds one of / \ : * ? " < > |`
+	case strings.ContainsFunc(name, func(r rune) bool { return !unicode.IsPrint(r) }):
+		return "it holds a character that cannot be printed"
+	case strings.Trim(name, ". ") != name || name == "":
+		return "it starts or ends with a dot or a space"
+	case len(name) > 200:
+		return "it is longer than 200 bytes"
+	case regexp.MustCompile(`(?i)^(con|prn|aux|nul|com\d|lpt\d) *(\.|$)`).MatchString(name):
+		return "Windows reserves it"
+	case regexp.MustCompile(`(?i)\.jsonl?$`).MatchString(name):
+		return "it ends like the file of another name"
+	}
+	return ""
+}
+
+// folded returns what two names share if some file system takes them for one.
+func folded(name string) string { return strings.ToLower(norm.NFC.String(name)) }
+
+// A catalog is a project's flows, by their folded names.
+type catalog struct {
+	*workspace
+	flows  []namedFlow
+	byName map[string][]namedFlow
+	broken source.Problems // of the flows whose name cannot be read
+}
+
+func openCatalog(system System, options FixtureOptions) (*catalog, error) {
+	if reason := unsafeName(options.Scenario); reason != "" && options.Scenario != "" {
+		return nil, Usagef("the scenario %s cannot name a file: %s", yamlfile.Quote(options.Scenario), reason)
+	}
+	start := ""
+	if i := slices.IndexFunc(options.Paths, exists); i >= 0 {
+		start = options.Paths[i]
+	}
+	w, err := open(system, start, options.Dotenv)
+	if err != nil {
+		return nil, err
+	}
+	c := &catalog{workspace: w, byName: map[string][]namedFlow{}}
+	// A folder that cannot be read has no flow that could be run.
+	files, _ := discover(append(slices.DeleteFunc(slices.Clone(options.Paths), func(path string) bool { return !isFile(path) }), w.display(w.project.Root)), w.namer)
+	for _, path := range files {
+		if config.FindRoot(path, w.cwd).Root == w.project.Root {
+			c.add(path)
+		}
+	}
+	return c, nil
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+func isFile(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && !info.IsDir()
+}
+
+func (c *catalog) add(path string) {
+	node := yamlfile.Read(path).Root().MapExcept(func(*yamlfile.Node) bool { return true }, "name").Get("name")
+	name, ok := node.NonEmpty()
+	if !ok {
+		_, err := flow.Load(path, c.project.Root)
+		c.broken = append(c.broken, problemsOf(err, path)...)
+		return
+	}
+	f := namedFlow{path, name, node.At()}
+	c.flows, c.byName[folded(name)] = append(c.flows, f), append(c.byName[folded(name)], f)
+}
+
+// lookup returns the flows that an argument means.
+func (c *catalog) lookup(arg string) ([]namedFlow, error) {
+	named := slices.DeleteFunc(slices.Clone(c.byName[folded(arg)]), func(f namedFlow) bool { return f.name != arg })
+	if len(named) > 0 && !isFile(arg) {
+		return named[:1], nil
+	}
+	if !exists(arg) {
+		var names []string
+		for _, f := range c.flows {
+			names = append(names, f.name)
+		}
+		if near := yamlfile.Near(arg, names); near != "" {
+			return nil, Usagef("no flow has the file or the name %s; did you mean %s?", arg, near)
+		}
+		return nil, cmp.Or(c.masked(c.broken.Err()), Usagef("no flow in %s has the file or the name %s", c.project.Root, arg))
+	}
+	if config.FindRoot(arg, c.cwd).Root != c.project.Root {
+		return nil, Usagef("%s is in another project than %s; name one project's flows at a time", arg, c.project.Root)
+	}
+	if broken := slices.DeleteFunc(slices.Clone(c.broken), func(p source.Problem) bool { return !project.Contains(arg, p.File) }); len(broken) > 0 {
+		return nil, c.masked(broken)
+	}
+	return slices.DeleteFunc(slices.Clone(c.flows), func(f namedFlow) bool { return !project.Contains(arg, f.path) }), nil
+}
+
+// check returns the problems of a flow's name as the name of its files.
+func (c *catalog) check(f namedFlow) source.Problems {
+	problem := func(message string) source.Problems {
+		return source.Problems{{Location: f.at, Path: "name", Message: "the name " + yamlfile.Quote(f.name) + message, Hint: "rename the flow: its fixtures and snapshots are named after it"}}
+	}
+	if reason := unsafeName(f.name); reason != "" {
+		return problem(" cannot name a file: " + reason)
+	}
+	for _, other := range c.byName[folded(f.name)] {
+		if other.path != f.path {
+			return problem(fmt.Sprintf(" collides with %s, the name of %s", yamlfile.Quote(other.name), other.path))
+		}
+	}
+	return nil
+}
+
+// stored lists the names and scenarios that have a fixture or a snapshot, without their flows.
+func (c *catalog) stored() (found []fixture) {
+	for folder, extension := range map[string]string{tape.FixtureFolder: ".jsonl", snapshotFolder: ".json"} {
+		folder = filepath.Join(c.project.Root, folder)
+		entries, _ := os.ReadDir(folder) // there may be none yet
+		for _, entry := range entries {
+			if name, ok := strings.CutSuffix(entry.Name(), extension); ok {
+				found = append(found, fixture{namedFlow: namedFlow{name: name}})
+			}
+			scenarios, _ := os.ReadDir(filepath.Join(folder, entry.Name())) // a file has none
+			for _, scenario := range scenarios {
+				if name, ok := strings.CutSuffix(scenario.Name(), extension); ok {
+					found = append(found, fixture{namedFlow{name: entry.Name()}, name})
+				}
+			}
+		}
+	}
+	found = slices.DeleteFunc(found, func(f fixture) bool { return strings.HasPrefix(f.name, ".") || strings.HasPrefix(f.scenario, ".") })
+	slices.SortFunc(found, func(a, b fixture) int {
+		return cmp.Or(strings.Compare(a.name, b.name), strings.Compare(a.scenario, b.scenario))
+	})
+	return slices.Compact(found)
+}
