@@ -33,16 +33,24 @@ func importHARCommand(system app.System) *cli.Command {
 
 func exportCommand(system app.System) *cli.Command {
 	return &cli.Command{
-		Name: "export", Usage: "print the lines as a HAR file", ArgsUsage: "DIR",
-		Description: examples("reprise cassette export cassettes --format har > session.har"),
-		Flags:       []cli.Flag{&cli.StringFlag{Name: "format", Usage: "the `FORMAT`; there is only one", Value: "har"}},
+		Name: "export", Usage: "print the lines as a HAR file, or write MCP calls as mcp-replay's fixtures", ArgsUsage: "DIR",
+		Description: examples("reprise cassette export cassettes --format har > session.har", "reprise cassette export cassettes --format mcp-replay --out fixtures"),
+		Flags: []cli.Flag{
+			&cli.StringFlag{Name: "format", Usage: "the `FORMAT`: har or mcp-replay", Value: "har"},
+			textFlag("out", "for mcp-replay: the `FOLDER` to write into"),
+		},
 		Action: func(c *cli.Context) error {
 			name, err := oneArgument(c)
 			if err != nil {
 				return err
 			}
-			if !strings.EqualFold(c.String("format"), "har") {
-				return app.Usagef("unknown format %q: use har", c.String("format"))
+			switch format := strings.ToLower(c.String("format")); {
+			case format != "har" && format != "mcp-replay":
+				return app.Usagef("unknown format %q: use har or mcp-replay", c.String("format"))
+			case c.IsSet("out") != (format == "mcp-replay"):
+				return app.Usagef("--format mcp-replay and --out FOLDER go together")
+			case c.IsSet("out"):
+				return app.ExportFixtures(system, name, c.String("out"))
 			}
 			return app.ExportHAR(c.Context, system, name)
 		},

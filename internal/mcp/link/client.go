@@ -3,7 +3,9 @@ package link
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
+	"net/http"
 	"slices"
 	"strconv"
 	"sync"
@@ -37,7 +39,7 @@ type Client struct {
 func Connect(ctx context.Context, d Dialer) (*Client, error) {
 	c, err := connect(ctx, d, LastStateful)
 	status, _ := errors.AsType[*StatusError](err)
-	if errors.Is(err, errRefused) || status != nil && status.Status == 400 {
+	if errors.Is(err, errRefused) || status != nil && status.Status == http.StatusBadRequest {
 		if c, again := connect(ctx, d, FirstStateless); again == nil {
 			return c, nil
 		}
@@ -56,7 +58,7 @@ func connect(ctx context.Context, d Dialer, version string) (_ *Client, err erro
 	stop := context.AfterFunc(ctx, func() { c.lose(ctx.Err()) })
 	sdk := mcp.NewClient(&mcp.Implementation{Name: "reprise", Version: "1"}, &mcp.ClientOptions{Capabilities: &mcp.ClientCapabilities{}})
 	c.session, err = sdk.Connect(context.WithoutCancel(ctx), connection{c}, &mcp.ClientSessionOptions{ProtocolVersion: version})
-	if stop(); err == nil {
+	if stop(); err == nil && c.ctx.Err() == nil {
 		return c, nil
 	}
 	lost := context.Cause(c.ctx)
@@ -64,7 +66,7 @@ func connect(ctx context.Context, d Dialer, version string) (_ *Client, err erro
 	if lost != nil && !errors.Is(lost, io.EOF) {
 		return nil, lost
 	}
-	return nil, &exchange.Error{Code: CodeServer, Message: "the handshake failed: " + err.Error(), Cause: errRefused}
+	return nil, &exchange.Error{Code: CodeServer, Message: fmt.Sprint("the handshake failed: ", err), Cause: errRefused}
 }
 
 // Call returns a result or, if the call failed, its JSON-RPC error. Params may be
@@ -149,7 +151,7 @@ func (c *Client) Receive(m *Message) {
 
 // Fail implements [Listener].
 func (c *Client) Fail(m *Message, err error) {
-	if m == nil {
+	if m == nil || m.Method == "notifications/initialized" {
 		c.lose(err)
 	} else if m.IsCall() {
 		if hear := c.take(m); hear != nil {

@@ -1,0 +1,94 @@
+package main
+
+import (
+	"cmp"
+	"os"
+	"slices"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/reprise/reprise/internal/app"
+	"github.com/reprise/reprise/internal/listen"
+)
+
+func mcpCommand(system app.System) *cli.Command {
+	shared := func() []cli.Flag {
+		return []cli.Flag{
+			textFlag("url", "the real server is at `URL`, and is no command"),
+			textFlag("server", "the calls are those of the config's server `NAME`"),
+			listFlag("scrub", "remove members named `FIELD`, at any depth, before matching and saving"),
+			secretFlag(),
+			&cli.IntFlag{Name: "port", Aliases: []string{"p"}, Usage: "speak HTTP on `PORT`; 0 takes a free one", DefaultText: "stdio"},
+			&cli.StringFlag{Name: "host", Aliases: []string{"H"}, Usage: "with --port: listen on `ADDRESS`", Value: listen.Loopback},
+			listFlag("allow-host", "with --port: also answer requests whose Host header is `NAME`"),
+			boolFlag("json", "with --port: print the URL as JSON"),
+		}
+	}
+	standIn := func(c *cli.Context) error {
+		options, err := standInOptions(c)
+		if err != nil {
+			return err
+		}
+		return app.StandIn(c.Context, system, options)
+	}
+	return &cli.Command{
+		Name: "mcp", Usage: "record and replay MCP servers, and serve coding agents",
+		Description: examples("reprise mcp record cassettes -- node server.js", "reprise mcp replay cassettes"),
+		Subcommands: []*cli.Command{{
+			Name: "record", Usage: "stand between an MCP client and its server, and record the calls", ArgsUsage: "DIR -- COMMAND [ARG...]",
+			Description: examples(
+				"reprise mcp record cassettes --scrub apiKey -- node server.js",
+				"reprise mcp record cassettes --url https://example.com/mcp --port 4887",
+			),
+			Flags: shared(), Action: standIn,
+		}, {
+			Name: "replay", Usage: "be an MCP server that answers from a recording", ArgsUsage: "DIR",
+			Description: examples(
+				"reprise mcp replay cassettes --port 4887",
+				"reprise mcp replay cassettes --fallback pass-through -- node server.js",
+			),
+			Flags: slices.Concat([]cli.Flag{
+				listFlag("match", "match `RULES`: exact or sequence"),
+				&cli.StringFlag{Name: "fallback", Usage: "`WHAT` a miss does: fail-fast, or pass-through to ask the real server", Value: "fail-fast"},
+			}, shared()),
+			Action: standIn,
+		}},
+	}
+}
+
+func standInOptions(c *cli.Context) (o app.StandInOptions, err error) {
+	o = app.StandInOptions{
+		URL: c.String("url"), Server: c.String("server"), PassThrough: c.String("fallback") == "pass-through",
+		Environ: os.Environ(), Stdin: os.Stdin, JSON: c.Bool("json"),
+	}
+	var errs [3]error
+	o.Taping, errs[0] = taping(c)
+	o.Scrub, errs[1] = commaList(c, "scrub")
+	if c.IsSet("port") {
+		o.Address = new(listen.Address)
+		*o.Address, errs[2] = address(c)
+	}
+	if c.NArg() > 1 {
+		o.Command = c.Args().Tail()
+	}
+	if c.Command.Name == "record" {
+		o.Record = c.Args().First()
+	} else {
+		o.Replay = c.Args().First()
+	}
+	switch named, live := o.Command != nil || o.URL != "", o.Record != "" || o.PassThrough; {
+	case c.Args().First() == "":
+		err = app.Usagef("usage: %s %s", c.Command.HelpName, c.Command.ArgsUsage)
+	case c.IsSet("fallback") && !o.PassThrough && c.String("fallback") != "fail-fast":
+		err = app.Usagef("--fallback is fail-fast or pass-through")
+	case o.Command != nil && o.URL != "":
+		err = app.Usagef("name a command or --url, and not both")
+	case live && !named && o.Server == "":
+		err = app.Usagef("name the real server: DIR -- COMMAND, or --url URL, or --server NAME")
+	case !live && named:
+		err = app.Usagef("replay asks a real server only with --fallback pass-through")
+	case o.Address == nil && (c.IsSet("host") || c.IsSet("allow-host") || o.JSON):
+		err = app.Usagef("--host, --allow-host and --json go with --port")
+	}
+	return o, cmp.Or(err, cmp.Or(errs[:]...))
+}

@@ -1,0 +1,217 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/reprise/reprise/cassette"
+	"github.com/reprise/reprise/internal/config"
+	"github.com/reprise/reprise/internal/exchange"
+	"github.com/reprise/reprise/internal/listen"
+	"github.com/reprise/reprise/internal/mcp/link"
+	"github.com/reprise/reprise/internal/mcp/standin"
+	"github.com/reprise/reprise/internal/model"
+	"github.com/reprise/reprise/internal/source"
+	"github.com/reprise/reprise/internal/tape"
+	"github.com/reprise/reprise/internal/template"
+	"github.com/reprise/reprise/mask"
+)
+
+// StandInOptions are the flags of mcp record and mcp replay.
+type StandInOptions struct {
+	Taping
+	Scrub       []string
+	PassThrough bool
+
+	// The real server is a Command, a URL, or else the config's Server.
+	Command, Environ []string
+	URL, Server      string
+
+	Address *listen.Address // nil means stdio
+	Stdin   io.Reader
+	JSON    bool
+}
+
+// StandIn records or replays an MCP server, until its client leaves or ctx ends.
+// Its error is an [exchange.Fault] if a call got no proper answer.
+func StandIn(ctx context.Context, system System, o StandInOptions) error {
+	w, err := open(system, cmp.Or(o.Record, o.Replay), nil)
+	if err != nil {
+		return err
+	}
+	if o.Server != "" && !config.IsServerName(o.Server) {
+		return Usagef("--server takes a name of letters, digits, dots, hyphens and underscores")
+	}
+	w.addSecrets(o.Secrets, o.Record != "")
+	var upstream link.Dialer
+	if o.Record != "" || o.PassThrough {
+		if upstream, err = w.upstream(o); err != nil {
+			return err
+		}
+	}
+	recording := standin.Cassette{Server: o.Server, Execution: &exchange.Execution{
+		Masker: w.masker, Replay: model.Replay{Match: o.Match}.Over(w.config.Replay), ScrubFields: append(o.Scrub, w.config.MCP.ScrubFields...),
+	}}
+	trouble := &troubles{workspace: w}
+	if o.Record != "" {
+		// Calls are cued, and never sent through it.
+		recorder := &cassette.Recorder{Path: o.Record, Transport: notSending{}, Warn: w.warn}
+		if err := recorder.Open(); err != nil {
+			return err
+		}
+		recording.Tape = recorder.Tape()
+		err = w.serveClients(ctx, o, "recording into", &standin.Recorder{Cassette: recording, Upstream: upstream, Trouble: trouble.tell})
+		return cmp.Or(recorder.Close(), err, trouble.err())
+	}
+	replayer := &cassette.Replayer{Path: o.Replay, Warn: w.warn}
+	defer replayer.Close()
+	recording.Tape = replayer.Tape()
+	player := &standin.Player{Cassette: recording, Fallback: upstream, Trouble: trouble.tell}
+	defer player.Close()
+	if err := player.Load(o.Replay); err != nil {
+		return err
+	}
+	return cmp.Or(w.serveClients(ctx, o, "replaying", player), trouble.err())
+}
+
+// upstream returns the way to the real server.
+func (w *workspace) upstream(o StandInOptions) (_ link.Dialer, err error) {
+	s := link.Settings{
+		Masker: w.masker, LookupEnv: w.LookupEnv, UserAgent: "reprise/" + w.Version,
+		MaxBytes: int(w.bodyLimit()), Stderr: w.tell, Listen: o.Record != "",
+	}
+	if o.Command != nil {
+		// The client meant its environment for the server, which so gets all of it.
+		for _, variable := range o.Environ {
+			name, value, _ := strings.Cut(variable, "=")
+			if !filepath.IsAbs(value) && link.IsCredential(w.masker, name, value) {
+				link.LearnEnv(w.masker, name, value)
+			}
+		}
+		for _, name := range o.Secrets {
+			link.LearnEnv(w.masker, name, w.getenv(name))
+		}
+		return s.Command(o.Command, o.Environ, ""), nil
+	}
+	if s.Transport, err = w.liveTransport(); err != nil {
+		return nil, err
+	}
+	if o.URL != "" {
+		return s.Endpoint(o.URL, http.Header{}), nil
+	}
+	declared := w.config.MCP.Servers[o.Server]
+	if declared == nil {
+		message, hint := w.unknownServer(o.Server)
+		return nil, Usagef("%s; %s", message, hint)
+	}
+	var problems source.Problems
+	dialer := s.Declared(declared, func(t model.Text) string {
+		text, err := t.String(func(e *template.Expr) (any, error) { return e.Eval(envScope{w}) })
+		if err != nil {
+			problems = append(problems, source.Problem{Location: t.At, Message: err.Error()})
+		}
+		return text
+	})
+	return dialer, w.masked(problems.Err())
+}
+
+func (w *workspace) serveClients(ctx context.Context, o StandInOptions, doing string, server standin.Server) error {
+	if o.Address == nil {
+		return standin.ServeStdio(ctx, server, o.Stdin, w.Stdout)
+	}
+	socket, err := w.listen(*o.Address)
+	if err != nil {
+		return err
+	}
+	defer socket.Close()
+	socket.URL += "/mcp"
+	if err := w.announce(socket, doing, cmp.Or(o.Record, o.Replay), o.JSON); err != nil {
+		return err
+	}
+	handler := &standin.Handler{Server: server}
+	defer handler.Close()
+	return listen.Serve(ctx, socket, socket.CheckHost(handler))
+}
+
+// troubles reports faults as they happen, and sums them up.
+type troubles struct {
+	*workspace
+	mu             sync.Mutex
+	misses, others int
+}
+
+func (t *troubles) tell(err error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if _, missed := errors.AsType[*cassette.MissError](err); missed {
+		t.misses++
+	} else {
+		t.others++
+	}
+	t.tellFault(err, "a mask came from a recorded answer; record this call too")
+}
+
+func (t *troubles) err() error {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	switch {
+	case t.misses > 0:
+		return &exchange.Error{Code: exchange.CodeMiss, Message: count(t.misses, "call was", "calls were") + " not recorded; add to the recording with reprise mcp record"}
+	case t.others > 0:
+		return &exchange.Error{Code: link.CodeServer, Message: count(t.others, "fault", "faults") + ", shown above; every recorded answer is kept"}
+	}
+	return nil
+}
+
+// ExportFixtures writes a cassette's MCP calls into the folder out, as mcp-replay keeps them.
+func ExportFixtures(system System, name, out string) error {
+	w, err := open(system, name, nil)
+	if err != nil {
+		return err
+	}
+	index, err := tape.OpenWithFixtures(name)
+	if err != nil {
+		return err
+	}
+	s := &shelf{workspace: w, Index: index, maskers: map[exchange.Owner]*mask.Masker{}}
+	defer s.Close()
+	written, repeats, now := map[string]bool{}, 0, time.Now()
+	for i := range s.Entries {
+		if method, _ := s.Entries[i].Request(); method != exchange.MethodMCP {
+			continue
+		}
+		line, err := s.shown(i)
+		if err != nil {
+			return err
+		}
+		path, data, err := line.Fixture(now)
+		if file, number := s.Place(int32(i)); err != nil {
+			return &tape.LineError{Path: file, Number: number, Reason: err}
+		}
+		if written[path] {
+			repeats++
+			continue
+		}
+		written[path], path = true, filepath.Join(out, path)
+		if err := cmp.Or(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, data, 0o666)); err != nil {
+			return tape.Unwritable(path, err)
+		}
+	}
+	if len(written) == 0 {
+		return Usagef("%s holds no MCP call", s.Path)
+	}
+	if repeats > 0 {
+		w.warn("left out " + count(repeats, "repeat", "repeats") + " of a call: the format keeps one answer for each, the first")
+	}
+	_, err = fmt.Fprintf(w.Stdout, "wrote %s to %s\n", count(len(written), "fixture", "fixtures"), out)
+	return err
+}
