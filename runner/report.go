@@ -165,6 +165,9 @@ func (a *attempt) reportCheck(checks []Check, c *check, reveal bool) []Check {
 		for _, detail := range d.Details {
 			reported.Details = append(reported.Details, clean(detail))
 		}
+		if m := a.step.MCP; m != nil && c.real == m.NoToolError {
+			reported.Details = append(reported.Details, summary(a.reply.shown))
+		}
 		if reported.At = bound.At; result.Verdict == assert.Held {
 			reported.At.Text = ""
 		}

@@ -9,20 +9,18 @@ import (
 
 	"github.com/reprise/reprise/internal/app"
 	"github.com/reprise/reprise/internal/listen"
+	"github.com/reprise/reprise/internal/mcp/agent"
 )
 
 func mcpCommand(system app.System) *cli.Command {
 	shared := func() []cli.Flag {
-		return []cli.Flag{
+		return append([]cli.Flag{
 			textFlag("url", "the real server is at `URL`, and is no command"),
 			textFlag("server", "the calls are those of the config's server `NAME`"),
 			listFlag("scrub", "remove members named `FIELD`, at any depth, before matching and saving"),
 			secretFlag(),
-			&cli.IntFlag{Name: "port", Aliases: []string{"p"}, Usage: "speak HTTP on `PORT`; 0 takes a free one", DefaultText: "stdio"},
-			&cli.StringFlag{Name: "host", Aliases: []string{"H"}, Usage: "with --port: listen on `ADDRESS`", Value: listen.Loopback},
-			listFlag("allow-host", "with --port: also answer requests whose Host header is `NAME`"),
 			boolFlag("json", "with --port: print the URL as JSON"),
-		}
+		}, portFlags()...)
 	}
 	standIn := func(c *cli.Context) error {
 		options, err := standInOptions(c)
@@ -52,8 +50,55 @@ func mcpCommand(system app.System) *cli.Command {
 				&cli.StringFlag{Name: "fallback", Usage: "`WHAT` a miss does: fail-fast, or pass-through to ask the real server", Value: "fail-fast"},
 			}, shared()),
 			Action: standIn,
-		}},
+		}, serveCommand(system)},
 	}
+}
+
+func serveCommand(system app.System) *cli.Command {
+	return &cli.Command{
+		Name: "serve", Usage: "offer a project's flows, cassettes and drift to a coding agent", ArgsUsage: "[FOLDER]",
+		Description: examples("reprise mcp serve", "reprise mcp serve ~/shop --allow live --dotenv .env"),
+		Flags: append([]cli.Flag{
+			listFlag("allow", "give the agent these `GRANTS`: live, record, writes"),
+			listFlag("dotenv", "read environment variables from `FILE`"),
+		}, portFlags()...),
+		Action: func(c *cli.Context) error {
+			o := agent.Options{Dir: cmp.Or(c.Args().First(), "."), Dotenv: c.StringSlice("dotenv"), Stdin: os.Stdin}
+			var errs [2]error
+			o.Allow, errs[0] = commaList(c, "allow")
+			o.Address, errs[1] = optionalAddress(c)
+			if c.NArg() > 1 {
+				return app.Usagef("usage: reprise mcp serve [FOLDER]")
+			}
+			if err := cmp.Or(errs[:]...); err != nil {
+				return err
+			}
+			return agent.Serve(c.Context, system, o)
+		},
+	}
+}
+
+// portFlags are those of a command that speaks stdio unless it is given a port.
+func portFlags() []cli.Flag {
+	return []cli.Flag{
+		&cli.IntFlag{Name: "port", Aliases: []string{"p"}, Usage: "speak HTTP on `PORT`; 0 takes a free one", DefaultText: "stdio"},
+		&cli.StringFlag{Name: "host", Aliases: []string{"H"}, Usage: "with --port: listen on `ADDRESS`", Value: listen.Loopback},
+		listFlag("allow-host", "with --port: also answer requests whose Host header is `NAME`"),
+	}
+}
+
+// optionalAddress returns nil for stdio.
+func optionalAddress(c *cli.Context) (*listen.Address, error) {
+	if c.IsSet("port") {
+		a, err := address(c)
+		return &a, err
+	}
+	for _, name := range []string{"host", "allow-host", "json"} {
+		if c.IsSet(name) {
+			return nil, app.Usagef("--%s goes with --port", name)
+		}
+	}
+	return nil, nil
 }
 
 func standInOptions(c *cli.Context) (o app.StandInOptions, err error) {
@@ -64,10 +109,7 @@ func standInOptions(c *cli.Context) (o app.StandInOptions, err error) {
 	var errs [3]error
 	o.Taping, errs[0] = taping(c)
 	o.Scrub, errs[1] = commaList(c, "scrub")
-	if c.IsSet("port") {
-		o.Address = new(listen.Address)
-		*o.Address, errs[2] = address(c)
-	}
+	o.Address, errs[2] = optionalAddress(c)
 	if c.NArg() > 1 {
 		o.Command = c.Args().Tail()
 	}
@@ -87,8 +129,6 @@ func standInOptions(c *cli.Context) (o app.StandInOptions, err error) {
 		err = app.Usagef("name the real server: DIR -- COMMAND, or --url URL, or --server NAME")
 	case !live && named:
 		err = app.Usagef("replay asks a real server only with --fallback pass-through")
-	case o.Address == nil && (c.IsSet("host") || c.IsSet("allow-host") || o.JSON):
-		err = app.Usagef("--host, --allow-host and --json go with --port")
 	}
 	return o, cmp.Or(err, cmp.Or(errs[:]...))
 }

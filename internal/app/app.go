@@ -24,6 +24,8 @@ type System struct {
 	Stdout, Stderr Stream
 	LookupEnv      func(name string) (string, bool)
 	Version        string
+
+	fence *fence // nil unless confined
 }
 
 // A Stream is an output, and whether a person is looking at it.
@@ -72,15 +74,26 @@ func open(system System, start string, dotenvs []string) (*workspace, error) {
 		return nil, err
 	}
 	w := &workspace{System: system, cwd: cwd, project: config.FindRoot(start, cwd), masker: mask.New(mask.Rules{})}
-	w.namer = project.NewNamer(w.project.Root)
-	if w.config, err = config.Load(w.project, cwd); err != nil {
+	if system.fence != nil {
+		if err := system.admitOwnFolders(); err != nil {
+			return nil, err
+		}
+		w.project, w.config = system.fence.project, new(system.fence.config)
+	} else if w.config, err = config.Load(w.project, cwd); err != nil {
 		return nil, w.masked(err)
 	}
-	w.masker = mask.New(w.config.Mask)
+	w.namer, w.masker = project.NewNamer(w.project.Root), mask.New(w.config.Mask)
+	if err := w.readDotenvs(dotenvs); err != nil {
+		return nil, err
+	}
+	return w, nil
+}
+
+func (w *workspace) readDotenvs(dotenvs []string) error {
 	for _, path := range dotenvs {
 		variables, err := data.Dotenv(path)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		// What is set already wins, so that CI can override a developer's file.
 		outer := w.LookupEnv
@@ -92,7 +105,7 @@ func open(system System, start string, dotenvs []string) (*workspace, error) {
 			return value, set
 		}
 	}
-	return w, nil
+	return nil
 }
 
 func (w *workspace) warn(message string) { w.tell("warning: " + message) }

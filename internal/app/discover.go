@@ -11,20 +11,19 @@ import (
 	"sync/atomic"
 
 	"github.com/reprise/reprise/flow"
-	"github.com/reprise/reprise/internal/project"
 	"github.com/reprise/reprise/internal/source"
 )
 
 // discover returns the files among paths and the flows below its folders, each
 // once however it is spelt. No paths means the working directory.
-func discover(paths []string, namer *project.Namer) (files []string, problems source.Problems) {
+func (w *workspace) discover(paths []string) (files []string, problems source.Problems) {
 	skipped := []string{"node_modules", "environments"}
 	if len(paths) == 0 {
 		paths, skipped = []string{"."}, append(skipped, "dist", "ui", "tmp", "vendor")
 	}
 	seen := map[string]bool{}
 	add := func(path string) {
-		if name := namer.Name(path); !seen[name] {
+		if name := w.namer.Name(path); !seen[name] {
 			seen[name], files = true, append(files, path)
 		}
 	}
@@ -42,7 +41,7 @@ func discover(paths []string, namer *project.Namer) (files []string, problems so
 				problems = append(problems, problemsOf(err, found)...)
 			case entry.IsDir() && found != top && (strings.HasPrefix(name, ".") || slices.Contains(skipped, name)):
 				return filepath.SkipDir
-			case !entry.IsDir() && isYAML(name) && !strings.HasPrefix(name, "."):
+			case !entry.IsDir() && isYAML(name) && !strings.HasPrefix(name, ".") && w.admits(found):
 				candidates = append(candidates, found)
 			}
 			return nil

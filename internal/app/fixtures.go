@@ -109,7 +109,7 @@ func openCatalog(system System, options FixtureOptions) (*catalog, error) {
 	}
 	c := &catalog{workspace: w, byName: map[string][]namedFlow{}}
 	// A folder that cannot be read has no flow that could be run.
-	files, _ := discover(append(slices.DeleteFunc(slices.Clone(options.Paths), func(path string) bool { return !isFile(path) }), w.display(w.project.Root)), w.namer)
+	files, _ := w.discover(append(slices.DeleteFunc(slices.Clone(options.Paths), func(path string) bool { return !isFile(path) }), w.display(w.project.Root)))
 	for _, path := range files {
 		if config.FindRoot(path, w.cwd).Root == w.project.Root {
 			c.add(path)

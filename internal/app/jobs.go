@@ -108,7 +108,7 @@ func (s *session) useRecordedEnvs(targets []target) {
 
 func (s *session) checkRecordedExist(targets []target) {
 	for _, t := range targets {
-		if _, err := os.Stat(t.path); errors.Is(err, os.ErrNotExist) {
+		if _, err := os.Stat(t.path); errors.Is(err, os.ErrNotExist) && s.admits(t.path) {
 			s.loader.flows[t.path] = nil
 			s.loader.report(t.path, source.Problems{{
 				Location: source.Location{File: t.path},
@@ -161,7 +161,7 @@ func (l *loader) unrecorded(targets []target) []string {
 	for folder := range folders {
 		entries, _ := os.ReadDir(folder) // its flows have just been read
 		for _, entry := range entries {
-			if path := filepath.Join(folder, entry.Name()); isYAML(path) && !entry.IsDir() && !known[path] && flow.Sniff(path) {
+			if path := filepath.Join(folder, entry.Name()); isYAML(path) && !entry.IsDir() && !known[path] && l.admits(path) && flow.Sniff(path) {
 				files = append(files, path)
 			}
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/reprise/reprise/flow"
@@ -85,7 +86,7 @@ func (l *loader) err() error {
 
 // discovered returns the flows that the selection's paths name.
 func (l *loader) discovered() []target {
-	files, problems := discover(l.Paths, l.namer)
+	files, problems := l.discover(l.Paths)
 	l.report("", problems)
 	targets := make([]target, len(files))
 	for i, file := range files {
@@ -122,7 +123,9 @@ func (l *loader) loadFlows(targets []target) {
 	var paths []string
 	for _, t := range targets {
 		if _, seen := l.flows[t.path]; !seen {
-			l.flows[t.path], paths = nil, append(paths, t.path)
+			if l.flows[t.path] = nil; !l.refuses(t.path, t.path) {
+				paths = append(paths, t.path)
+			}
 		}
 	}
 	type loaded struct {
@@ -192,6 +195,9 @@ func (l *loader) environment(t target, f *flow.Flow) *flow.Environment {
 	key := [2]string{name, filepath.Dir(t.path)}
 	if l.environments[key] == nil {
 		path, err := config.FindEnvironment(name, l.cwd, key[1])
+		if err != nil && l.fence != nil { // its own words list folders above the root
+			err = source.Problems{{Location: source.Location{File: t.path}, Message: "the project has no usable environment " + strconv.Quote(name)}}
+		}
 		if l.report(t.path, problemsOf(err, t.path)); err == nil {
 			l.environments[key] = l.environmentFile(t.path, path, name)
 		}
@@ -203,7 +209,7 @@ func (l *loader) environment(t target, f *flow.Flow) *flow.Environment {
 const envFileMark = "./"
 
 func (l *loader) environmentFile(flowPath, path, name string) *flow.Environment {
-	if l.envFiles[path] == nil {
+	if l.envFiles[path] == nil && !l.refuses(flowPath, path) {
 		env, err := flow.LoadEnvironment(l.display(path))
 		if l.report(flowPath, problemsOf(err, path)); err != nil {
 			return nil
@@ -219,7 +225,7 @@ func (l *loader) rows(flowPath, path string) []*runner.Row {
 	if path == "" {
 		return []*runner.Row{nil}
 	}
-	if l.tables[path] == nil {
+	if l.tables[path] == nil && !l.refuses(flowPath, path) {
 		objects, err := data.Load(path)
 		l.report(flowPath, problemsOf(err, path))
 		for i, object := range objects {

@@ -83,6 +83,9 @@ func (s *session) loadBaselines(jobs []runner.Job, scenario string) error {
 		baselines, seen := loaded[job.Flow.Model]
 		if !seen && (s.UpdateSnapshots || takesSnapshots(job.Flow.Model)) {
 			baselines = &snapshot.Baselines{Path: snapshot.BaselinePath(job.Flow.File, scenario), Update: s.UpdateSnapshots, Frozen: frozen}
+			if err := s.Admit(baselines.Path); err != nil {
+				return err
+			}
 			if err := baselines.Load(); err != nil {
 				return s.masked(err)
 			}

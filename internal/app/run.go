@@ -118,6 +118,7 @@ func (s *session) transport() (http.RoundTripper, error) {
 		return s.replayer, nil
 	}
 	live, err := s.liveTransport()
+	live = s.holdReadOnly(live)
 	s.browser = s.browserOver(live)
 	if err != nil || s.Record == "" {
 		return live, err

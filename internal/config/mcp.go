@@ -6,7 +6,6 @@ import (
 	"golang.org/x/net/http/httpguts"
 
 	"github.com/reprise/reprise/internal/model"
-	"github.com/reprise/reprise/internal/settings"
 	"github.com/reprise/reprise/internal/yamlfile"
 )
 
@@ -38,7 +37,7 @@ func decodeServer(n *yamlfile.Node, dir string) *model.MCPServer {
 			if !valid(entry.Key()) {
 				entry.ReportKey(yamlfile.Quote(entry.Key())+" is not a valid name in "+key, "")
 			}
-			list = append(list, model.Field{Name: entry.Key(), Value: serverText(entry)})
+			list = append(list, model.Field{Name: entry.Key(), Value: envText(entry)})
 		}
 		return list
 	}
@@ -50,27 +49,13 @@ func decodeServer(n *yamlfile.Node, dir string) *model.MCPServer {
 			break
 		}
 		for _, item := range how.Items() {
-			server.Command = append(server.Command, serverText(item))
+			server.Command = append(server.Command, envText(item))
 		}
 		server.Env = fields("env", func(name string) bool { return name != "" && !strings.ContainsAny(name, "=\x00") })
 	case "url":
 		m.Get("env").ReportKey(`"env" goes with "command"`, `a URL takes "headers"`)
 		how.NonEmpty()
-		server.URL, server.Headers = serverText(how), fields("headers", httpguts.ValidHeaderFieldName)
+		server.URL, server.Headers = envText(how), fields("headers", httpguts.ValidHeaderFieldName)
 	}
 	return server
-}
-
-// serverText decodes a text that may be secret, and whose placeholders read only env.X.
-func serverText(n *yamlfile.Node) model.Text {
-	text := settings.Text(n)
-	text.At.Text = ""
-	for _, expr := range text.Exprs() {
-		for _, name := range expr.Names() {
-			if !strings.HasPrefix(name, "env.") {
-				n.ReportAt(text.At, "a server cannot read the variable "+yamlfile.Quote(name), "only {{env.NAME}} works here")
-			}
-		}
-	}
-	return text
 }
