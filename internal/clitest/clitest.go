@@ -5,6 +5,7 @@
 //	exits CODE PROGRAM ARG...    run a program, which must exit with CODE
 //	serve [-as NAME] [-tls] [ROUTES or HANDLER]
 //	                             start a server; $URL, or $NAME, is its address. See [routes]
+//	start NAME ARG...            run a listening reprise command on a free port; $NAME is its URL
 //	unserve [NAME]               stop it
 //	requests [NAME] COUNT        it has had COUNT requests since this was last asked
 //	[!] received [NAME] PATTERN  one of its requests, as on the wire, matches
@@ -99,11 +100,21 @@ func Missing(t testing.TB, reason string) {
 	t.Skip(reason)
 }
 
+// Need is [Missing] for a program that is not on the PATH.
+func Need(t testing.TB, programs ...string) {
+	for _, name := range programs {
+		if _, err := exec.LookPath(name); err != nil {
+			Missing(t, name+" is not on the PATH")
+		}
+	}
+}
+
 // Run runs the scripts in testdata/name. Each starts in an empty project, with
 // $ROOT naming the module's folder.
 func (s Suite) Run(t *testing.T, name string) {
 	touchSources()
 	commands := fileCommands()
+	commands["start"] = start
 	maps.Copy(commands, s.serverCommands())
 	maps.Copy(commands, s.Commands)
 	testscript.Run(t, testscript.Params{

@@ -2,16 +2,12 @@
 package programs
 
 import (
-	"bufio"
 	"crypto/tls"
 	"io"
 	"net"
 	"net/http"
 	"net/http/httptest"
 	"os"
-	"os/exec"
-	"strings"
-	"syscall"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -22,30 +18,22 @@ import (
 
 func TestMain(m *testing.M) { clitest.Main(m, "./internal/e2e/programs/fetch") }
 
-func need(t *testing.T, programs ...string) {
-	for _, name := range programs {
-		if _, err := exec.LookPath(name); err != nil {
-			clitest.Missing(t, name+" is not on the PATH")
-		}
-	}
-}
-
 func suite() clitest.Suite {
-	return clitest.Suite{Commands: map[string]func(*testscript.TestScript, bool, []string){"start": start, "gateway": gateway}}
+	return clitest.Suite{Commands: map[string]func(*testscript.TestScript, bool, []string){"gateway": gateway}}
 }
 
 func TestScripts(t *testing.T) {
-	need(t, "curl", "sh")
+	clitest.Need(t, "curl", "sh")
 	suite().Run(t, "programs")
 }
 
 func TestClients(t *testing.T) {
-	need(t, "curl", "python3", "node")
+	clitest.Need(t, "curl", "python3", "node")
 	suite().Run(t, "programs/clients")
 }
 
 func TestBrowser(t *testing.T) {
-	need(t, "chromium")
+	clitest.Need(t, "chromium")
 	s := suite()
 	s.Commands["browse"] = func(ts *testscript.TestScript, _ bool, args []string) {
 		flags := []string{
@@ -61,42 +49,6 @@ func TestBrowser(t *testing.T) {
 		ts.Check(ts.Exec("chromium", flags...))
 	}
 	s.Run(t, "programs/browser")
-}
-
-// start NAME ARG... runs a listening command on a free port. $NAME is its URL,
-// and NAME.log its stderr. When the script ends, SIGTERM must stop it with exit 0.
-func start(ts *testscript.TestScript, _ bool, args []string) {
-	log, err := os.Create(ts.MkAbs(args[0] + ".log"))
-	ts.Check(err)
-	defer log.Close()
-	server := exec.Command(clitest.Program("reprise"), append(args[1:], "--port", "0")...)
-	server.Dir, server.Stderr = ts.MkAbs("."), log
-	server.Env = []string{"GORACE=" + ts.Getenv("GORACE"), "TOKEN=" + ts.Getenv("TOKEN")}
-	url, err := launch(server)
-	if err != nil {
-		ts.Fatalf("it printed no URL: %v\n%s", err, ts.ReadFile(log.Name()))
-	}
-	ts.Setenv(args[0], url)
-	ts.Defer(func() {
-		ts.Check(server.Process.Signal(syscall.SIGTERM))
-		if err := server.Wait(); err != nil {
-			ts.Fatalf("%s: %v\n%s", args[0], err, ts.ReadFile(log.Name()))
-		}
-	})
-}
-
-// launch starts a listening command, and returns the URL that it prints.
-func launch(server *exec.Cmd) (string, error) {
-	stdout, err := server.StdoutPipe()
-	if err != nil {
-		return "", err
-	}
-	if err := server.Start(); err != nil {
-		return "", err
-	}
-	line, err := bufio.NewReader(stdout).ReadString('\n')
-	_, address, _ := strings.Cut(line, "http://")
-	return "http://" + strings.TrimRight(address, "\"}\n"), err
 }
 
 // gateway starts the proxy $GATEWAY, behind which https://api.test and

@@ -40,7 +40,7 @@ func TestStoppingTheProxySavesAnOpenStream(t *testing.T) {
 	t.Cleanup(upstream.Close)
 	for _, signal := range []os.Signal{os.Interrupt, syscall.SIGTERM} {
 		proxy := reprise(t, "proxy", "--upstream", upstream.URL, "--record", "tape", "-p", "0", "--rewrite-links")
-		url, err := launch(proxy)
+		url, err := clitest.Launch(proxy)
 		check(t, err)
 		response, err := http.Get(url + "/events")
 		check(t, err)
@@ -58,7 +58,7 @@ func TestStoppingTheProxySavesAnOpenStream(t *testing.T) {
 }
 
 func TestExecPassesSignalsOnAndOutlivesThem(t *testing.T) {
-	need(t, "curl")
+	clitest.Need(t, "curl")
 	upstream := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "bye") }))
 	t.Cleanup(upstream.Close)
 	const script = `trap 'echo first' INT; trap 'curl -s $0; exit 7' TERM; echo ready; while :; do sleep 0.02; done`
