@@ -61,6 +61,9 @@ func (s *session) variableFlags(job runner.Job) (words []string) {
 	vars, secrets := map[string]string{}, slices.Clone(s.Secrets)
 	if s.replayer != nil {
 		owner := exchange.Owner{Flow: s.namer.Name(job.Flow.File)}
+		if s.fixture != nil && len(s.owners) > 0 {
+			owner.Flow = s.owners[0].Flow // the flow may have moved
+		}
 		if job.Row != nil {
 			owner.Row = job.Row.Number
 		}
