@@ -21,14 +21,19 @@ import (
 
 func main() {
 	port := flag.Int("port", 8080, "the port to listen on; 0 takes any free one")
+	version := flag.Int("version", 1, "2 renames a field and tightens a permission")
 	flag.Parse()
-	if err := serve(*port); err != nil {
+	if err := serve(*port, *version); err != nil {
 		fmt.Fprintln(os.Stderr, "shop:", err)
 		os.Exit(1)
 	}
 }
 
-func serve(port int) error {
+func serve(port, version int) error {
+	newShop := map[int]func(api.Passwords) http.Handler{1: api.New, 2: api.NewV2}[version]
+	if newShop == nil {
+		return errors.New("the version is 1 or 2")
+	}
 	passwords := api.Passwords{Admin: os.Getenv("SHOP_ADMIN_PASSWORD"), Customer: os.Getenv("SHOP_CUSTOMER_PASSWORD")}
 	if passwords.Admin == "" || passwords.Customer == "" {
 		return errors.New("set SHOP_ADMIN_PASSWORD and SHOP_CUSTOMER_PASSWORD")
@@ -41,7 +46,7 @@ func serve(port int) error {
 	}
 	fmt.Printf("http://%s\n", listener.Addr())
 
-	server := &http.Server{Handler: api.New(passwords), ReadTimeout: 10 * time.Second}
+	server := &http.Server{Handler: newShop(passwords), ReadTimeout: 10 * time.Second}
 	context.AfterFunc(ctx, func() { server.Close() })
 	if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
 		return err

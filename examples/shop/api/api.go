@@ -19,6 +19,7 @@ type Passwords struct{ Admin, Customer string }
 type shop struct {
 	users      []user
 	signingKey []byte
+	v2         bool
 
 	mu       sync.Mutex
 	products table[product]
@@ -27,8 +28,15 @@ type shop struct {
 }
 
 // New returns a shop with five products and no orders.
-func New(passwords Passwords) http.Handler {
+func New(passwords Passwords) http.Handler { return newShop(passwords, false) }
+
+// NewV2 returns the shop after two changes that drift should find: a product's
+// cents come back as its price, and only an admin may list orders.
+func NewV2(passwords Passwords) http.Handler { return newShop(passwords, true) }
+
+func newShop(passwords Passwords, v2 bool) http.Handler {
 	s := &shop{
+		v2:         v2,
 		signingKey: []byte(rand.Text()),
 		users: []user{
 			{Name: "alice", Roles: []string{admin, customer}, password: passwords.Admin},
@@ -39,6 +47,10 @@ func New(passwords Passwords) http.Handler {
 		s.products.add(func(id int) product { return product{ID: id, Name: name, Cents: 500 * (i + 1)} })
 	}
 
+	listsOrders := customer
+	if v2 {
+		listsOrders = admin
+	}
 	mux := http.NewServeMux()
 	mux.Handle("POST /login", s.route(anyone, s.login))
 	mux.Handle("GET /me", s.route(customer, func(r request) answer { return answer{http.StatusOK, r.user} }))
@@ -47,7 +59,7 @@ func New(passwords Passwords) http.Handler {
 	mux.Handle("GET /products/{id}", s.route(anyone, s.getProduct))
 	mux.Handle("PATCH /products/{id}", s.route(admin, s.updateProduct))
 	mux.Handle("DELETE /products/{id}", s.route(admin, s.deleteProduct))
-	mux.Handle("GET /orders", s.route(customer, s.listOrders))
+	mux.Handle("GET /orders", s.route(listsOrders, s.listOrders))
 	mux.Handle("POST /orders", s.route(customer, s.createOrder))
 	mux.Handle("GET /orders/{id}", s.route(customer, s.onOrder(s.getOrder)))
 	mux.Handle("PATCH /orders/{id}", s.route(customer, s.onOrder(s.updateOrder)))

@@ -16,6 +16,14 @@ type product struct {
 
 func (p product) valid() bool { return p.Name != "" && p.Cents > 0 }
 
+// show returns a product as this version of the shop answers with it.
+func (s *shop) show(p *product) any {
+	if s.v2 {
+		return object{"id": p.ID, "name": p.Name, "price": p.Cents}
+	}
+	return p
+}
+
 func invalidProduct() answer {
 	return refuse(http.StatusUnprocessableEntity, "a product needs a name, and cents above 0")
 }
@@ -28,7 +36,11 @@ func (s *shop) listProducts(r request) answer {
 	all := s.products.all()
 	start := min(min(page-1, len(all))*pageSize, len(all))
 	end := min(start+pageSize, len(all))
-	body := object{"items": all[start:end], "total": len(all), "next": nil}
+	items := []any{}
+	for _, p := range all[start:end] {
+		items = append(items, s.show(p))
+	}
+	body := object{"items": items, "total": len(all), "next": nil}
 	if end < len(all) {
 		body["next"] = page + 1
 	}
@@ -40,12 +52,12 @@ func (s *shop) createProduct(r request) answer {
 	if !r.decode(&p) || !p.valid() {
 		return invalidProduct()
 	}
-	return answer{http.StatusCreated, s.products.add(func(id int) product { return product{id, p.Name, p.Cents} })}
+	return answer{http.StatusCreated, s.show(s.products.add(func(id int) product { return product{id, p.Name, p.Cents} }))}
 }
 
 func (s *shop) getProduct(r request) answer {
 	if p := s.products.get(r.id()); p != nil {
-		return answer{http.StatusOK, p}
+		return answer{http.StatusOK, s.show(p)}
 	}
 	return notFound()
 }
@@ -60,7 +72,7 @@ func (s *shop) updateProduct(r request) answer {
 		return invalidProduct()
 	}
 	p.Name, p.Cents = changed.Name, changed.Cents
-	return answer{http.StatusOK, p}
+	return answer{http.StatusOK, s.show(p)}
 }
 
 func (s *shop) deleteProduct(r request) answer {
