@@ -76,8 +76,10 @@ func (c *comparer) judge(order int, job runner.Job, f *runner.FlowResult) {
 	c.mu.Unlock()
 	lookups := map[string]lookup{}
 	for _, call := range calls {
-		replayed := &exchange.Call{Execution: call.Execution, Step: call.Step, Kind: call.Kind, Again: call.Again, Request: call.Request, OtherURL: call.OtherURL}
-		lookups[call.Step] = lookup{call, replayed, c.replayer.Tape().Cue(replayed)}
+		replayed := &exchange.Call{Execution: call.Execution, Step: call.Step, Again: call.Again, Request: call.Request, OtherURL: call.OtherURL}
+		if delete(lookups, call.Step); call.Kind == "" {
+			lookups[call.Step] = lookup{call, replayed, c.replayer.Tape().Cue(replayed)}
+		}
 	}
 	for i, step := range f.Steps {
 		if step.Response == nil {
@@ -106,8 +108,8 @@ func addVerdict(step *runner.StepResult, check runner.Check, fault *runner.StepE
 }
 
 func (c *comparer) check(l lookup, retries bool) (runner.Check, *runner.StepError) {
-	check := runner.Check{Kind: "compare", Verdict: runner.NotChecked, Message: "a stream is not compared with its recording"}
-	if l.live == nil || l.live.Kind != "" || l.live.Sealed().Answer == nil {
+	check := runner.Check{Kind: "compare", Verdict: runner.NotChecked, Message: "only plain HTTP steps are compared with their recording"}
+	if l.live == nil || l.live.Sealed().Answer == nil {
 		return check, nil
 	}
 	recorded, number := l.replayed.Recorded, l.replayed.Line

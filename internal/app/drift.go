@@ -112,6 +112,10 @@ func (w *workspace) recordings(source string, limit int) ([]drift.Recording, err
 		}
 		recordings = append(recordings, drift.FromLine(w.namer.Name(s.Path), int(s.Entries[i].Number), line))
 	}
+	for i := range recordings {
+		r := &recordings[i].Request
+		r.Path, r.Body = w.masker.Hunt(r.Path), w.masker.Hunt(r.Body)
+	}
 	return recordings, nil
 }
 
@@ -124,6 +128,9 @@ func (w *workspace) readTraffic(path string) (entries []*traffic.Entry, err erro
 	masker := w.masker.Fork()
 	for _, e := range entries {
 		e.Mask(masker)
+	}
+	for _, e := range entries {
+		e.Hide(masker.Hunt) // what only a later one gave away
 	}
 	return entries, err
 }

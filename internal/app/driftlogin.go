@@ -48,6 +48,7 @@ func (w *workspace) loadUserFlows() (*userFlows, error) {
 		if f.HTTP.Auth == w.config.HTTP.Auth {
 			f.HTTP.Auth = nil // it is meant for the API that flows run against
 		}
+		f.Walk(func(part *model.Flow) { part.HTTP.FollowRedirects = new(false) })
 		return &jobs[0]
 	}
 	u := &userFlows{workspace: w, login: load(w.config.Drift.Login), logout: load(w.config.Drift.Logout)}

@@ -92,8 +92,11 @@ func (s *Sender) resolve() error {
 			return fmt.Errorf("its header %s has a character that HTTP does not allow", field.Name)
 		}
 		s.header.Set(field.Name, value)
+		s.options.Masker.Learn(&mask.Message{Header: s.header})
+		if s.options.Masker.Hunt(value) == value {
+			s.options.Masker.Add(strings.ToLower(field.Name), value) // it is computed from a secret
+		}
 	}
-	s.options.Masker.Learn(&mask.Message{Header: s.header})
 
 	// No proxy is used: it would do the dialling, and the address could not be checked.
 	tls := s.options.Config.TLS

@@ -19,6 +19,9 @@ import (
 const (
 	sampled = 20 // items of a list
 
+	// maxDepth keeps a shape, which nests twice as deep as its value, readable from a file.
+	maxDepth = 90
+
 	// masked is the type of a value that a mask stands for: a string or a number.
 	masked = "masked"
 )
@@ -44,11 +47,11 @@ func OfAnswer(a *exchange.Answer, hide func(string) string) any {
 }
 
 // Of returns the shape of a jsonv value.
-func Of(v any) any { return ofAll([]any{v}) }
+func Of(v any) any { return ofAll([]any{v}, 0) }
 
 // ofAll returns one shape for the values that stand at one place. Their order
 // does not count: objects beat lists, those beat scalars, and any beats null.
-func ofAll(values []any) any {
+func ofAll(values []any, depth int) any {
 	var keys, types []string
 	var members map[string][]any
 	var items []any
@@ -73,16 +76,18 @@ func ofAll(values []any) any {
 		}
 	}
 	switch {
+	case depth == maxDepth && (members != nil || length >= 0):
+		return object(&jsonv.Object{})
 	case members != nil:
 		fields := &jsonv.Object{}
 		for _, key := range keys {
-			fields.Members = append(fields.Members, jsonv.Member{Key: key, Value: ofAll(members[key])})
+			fields.Members = append(fields.Members, jsonv.Member{Key: key, Value: ofAll(members[key], depth+1)})
 		}
 		return object(fields)
 	case length == 0:
 		return array(nil, jsonv.Int(0))
 	case length > 0:
-		return array(ofAll(items), jsonv.Int(length))
+		return array(ofAll(items, depth+1), jsonv.Int(length))
 	case types == nil:
 		return "null"
 	}

@@ -11,6 +11,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/go-json-experiment/json"
+
 	"github.com/reprise/reprise/internal/content"
 	"github.com/reprise/reprise/internal/destination"
 	"github.com/reprise/reprise/internal/exchange"
@@ -77,13 +79,24 @@ func (t *Tap) forgetCallers() {
 // fromClaims reads a JWT without verifying it. Cookies that hold none are taken for no login at all.
 func (t *Tap) fromClaims(credentials http.Header) caller {
 	texts := slices.Concat(credentials["Authorization"], credentials["Cookie"], []string{fmt.Sprint(credentials)})
+	unknown := len(credentials) > 1 || credentials["Cookie"] == nil
 	for _, match := range jwt().FindAllStringSubmatch(strings.Join(texts, " "), -1) {
 		payload, _ := base64.RawURLEncoding.DecodeString(match[1])
-		if user := t.userIn(string(payload), "sub"); user != nil {
+		if expired(payload) {
+			unknown = false
+		} else if user := t.userIn(string(payload), "sub"); user != nil {
 			return caller{user: user}
 		}
 	}
-	return caller{unknown: len(credentials) > 1 || credentials["Cookie"] == nil}
+	return caller{unknown: unknown}
+}
+
+// expired tells a token that is no login any more. A fresh one in its place would look like a change.
+func expired(payload []byte) bool {
+	var claims struct {
+		Expires float64 `json:"exp"`
+	}
+	return json.Unmarshal(payload, &claims) == nil && claims.Expires != 0 && claims.Expires < float64(time.Now().Unix())
 }
 
 func (t *Tap) whoAmI(credentials http.Header) caller {
@@ -94,7 +107,9 @@ func (t *Tap) whoAmI(credentials http.Header) caller {
 	if status == http.StatusUnauthorized || status == http.StatusForbidden {
 		return caller{}
 	}
-	t.warnOnce.Do(func() { t.Warn("drift.user.whoami gave no user id, so the caller is unknown; check its path, and drift.user.id") })
+	t.warnOnce.Do(func() {
+		t.Warn("drift.user.whoami gave no user id, so the caller is unknown; check its path, and drift.user.id")
+	})
 	return caller{unknown: true}
 }
 

@@ -1,0 +1,122 @@
+package shape
+
+import (
+	"flag"
+	"fmt"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/reprise/reprise/internal/diff"
+	"github.com/reprise/reprise/internal/jsonv"
+)
+
+func shapeOf(t *testing.T, text string) any {
+	value, err := jsonv.Parse(text)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return Of(value)
+}
+
+func TestOf(t *testing.T) {
+	for text, want := range map[string]string{
+		`null`: `"null"`, `"a"`: `"string"`, `[]`: `{"array":null,"length":0}`, `{}`: `{"object":{}}`,
+		`{"object":1.5,"length":true}`:                          `{"object":{"object":"number","length":"boolean"}}`,
+		`[null,{"a":null},{"b":1,"a":"x"}]`:                     `{"array":{"object":{"a":"string","b":"number"}},"length":3}`,
+		`["a",1,null]`:                                          `{"array":"number|string","length":3}`,
+		`[[],[1,2],[3]]`:                                        `{"array":{"array":"number","length":2},"length":3}`,
+		`[` + strings.Repeat(`{},`, 19) + `{"in":1},{"out":1}]`: `{"array":{"object":{"in":"number"}},"length":21}`,
+	} {
+		if got := jsonv.Compact(shapeOf(t, text)); got != want {
+			t.Errorf("%s has the shape %s, want %s", text, got, want)
+		}
+	}
+}
+
+func TestDeepestValueGivesAReadableShape(t *testing.T) {
+	deepest := strings.Repeat(`{"a":`, jsonv.MaxDepth) + "1" + strings.Repeat("}", jsonv.MaxDepth)
+	if _, err := jsonv.Parse(jsonv.Compact(shapeOf(t, deepest))); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestCompare(t *testing.T) {
+	for _, test := range []struct{ before, after, ignore, want string }{
+		{`{"id":1}`, `{"id":"1"}`, "", "type $.id []"},
+		{`{"a":1,"b":"x"}`, `{"b":"y","a":2}`, "", ""},
+		{`{"at":1,"name":"a"}`, `{"at":"b","name":"a"}`, "$.at", ""},
+		{`{"at":1,"name":"a"}`, `{"at":"b"}`, "$.at", "removed $.name []"},
+		{`{"l":[{"at":1}],"o":{}}`, `{"l":[{}],"o":{"at":{"x":1}}}`, "$..at", ""},
+		{`{"l":[{"at":1}],"at":1}`, `{"l":[{}]}`, "$.l[*].at", "removed $.at []"},
+		{`{"l":[],"m":[]}`, `{"l":[1],"m":[1]}`, "l", "length $.m []"},
+		{`[]`, `[{"a":1}]`, "", "length $ []"},
+		{`[{"a":1}]`, `[]`, "", "length $ []"},
+		{`[{"a":1}]`, `[{"a":1,"odd key":{"b":1}}]`, "", `added $[*]["odd key"] [$[*]["odd key"]]`},
+		{`{"a":"x"}`, `{"a":null}`, "", "null $.a []"},
+		{`{"a":null}`, `{"a":{"b":1}}`, "", "null $.a [$.a.b]"},
+		{`{"a":1}`, `[{"a":1}]`, "", "type $ [$[*].a]"},
+		{`[1,2]`, `[1,"2"]`, "", "type $[*] []"},
+		{`{"a":"***a***","b":"***b***"}`, `{"a":1,"b":"x"}`, "", ""},
+		{`{"a":"***a***"}`, `{"a":true}`, "", "type $.a []"},
+	} {
+		var options Options
+		if path, err := diff.IgnorePath(test.ignore); test.ignore != "" && err == nil {
+			options.Ignore = diff.Ignore{path}
+		}
+		var got []string
+		for _, d := range Compare(Answer{200, shapeOf(t, test.before)}, Answer{200, shapeOf(t, test.after)}, options) {
+			got = append(got, fmt.Sprint(d.Kind, " ", d.Path, " ", d.NewFields))
+		}
+		if strings.Join(got, "; ") != test.want {
+			t.Errorf("%+v: got %q", test, got)
+		}
+	}
+	if got := Compare(Answer{200, "number"}, Answer{404, "string"}, Options{}); len(got) != 1 || got[0].Kind != Status {
+		t.Errorf("another status gives %v", got)
+	}
+	if got := Compare(Answer{200, "string"}, Answer{200, nil}, Options{}); len(got) != 1 || got[0].Text != "$ was string, now no body" {
+		t.Errorf("a body that is gone gives %v", got)
+	}
+}
+
+// draw returns a value, and the same with other scalars and its lists reversed.
+func draw(t *rapid.T, depth int) (value, varied any) {
+	switch rapid.IntRange(0, 2+2*min(depth, 1)).Draw(t, "kind") {
+	case 0:
+		return nil, nil
+	case 1:
+		return "VALUE", "other"
+	case 2:
+		return jsonv.Int(4242), jsonv.Int(7)
+	case 3:
+		list, reversed := []any{}, []any{}
+		for range rapid.IntRange(0, 3).Draw(t, "length") {
+			a, b := draw(t, depth-1)
+			list, reversed = append(list, a), append([]any{b}, reversed...)
+		}
+		return list, reversed
+	}
+	first, second := &jsonv.Object{}, &jsonv.Object{}
+	for _, key := range rapid.SliceOfN(rapid.SampledFrom([]string{"a", "object", "array", "length", "[0]"}), 0, 3).Draw(t, "keys") {
+		a, b := draw(t, depth-1)
+		first.Set(key, a)
+		second.Set(key, b)
+	}
+	return first, second
+}
+
+func TestShapesHoldNoValueAndNoOrder(t *testing.T) {
+	_ = flag.Set("rapid.seed", "1")
+	rapid.Check(t, func(t *rapid.T) {
+		value, varied := draw(t, 4)
+		text := jsonv.Compact(Of(value))
+		if err := Check(Of(value)); err != nil || strings.Contains(text, "VALUE") || strings.Contains(text, "4242") {
+			t.Fatalf("%s: %v", text, err)
+		}
+		if found := Compare(Answer{Shape: Of(value)}, Answer{Shape: Of(varied)}, Options{}); found != nil {
+			t.Fatal(found)
+		}
+	})
+}
