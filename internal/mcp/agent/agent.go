@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -97,6 +98,18 @@ func (t *tools) need(what string, grants ...string) error {
 type job struct {
 	app.System
 	stdout, stderr bytes.Buffer
+}
+
+// dropSecrets leaves the job only the variables that are too short to be secret.
+// A replay needs no others, and a flow's conditions could spell one out.
+func (j *job) dropSecrets() {
+	lookup := j.LookupEnv
+	j.LookupEnv = func(name string) (string, bool) {
+		if value, set := lookup(name); utf8.RuneCountInString(value) < 4 {
+			return value, set
+		}
+		return "", false
+	}
 }
 
 // printed returns the JSON that the job has written.

@@ -86,6 +86,7 @@ func (t *tools) run(ctx context.Context, j *job, in runInput) (any, error) {
 	switch in.Mode {
 	case "", "replay":
 		o.Replay = in.Cassette
+		j.dropSecrets()
 	case "live":
 		err = t.need("a live run", Live)
 	case "record":
@@ -124,6 +125,7 @@ func (t *tools) test(ctx context.Context, j *job, in testInput) (any, error) {
 	if err := j.Admit(in.Flows...); err != nil {
 		return nil, err
 	}
+	j.dropSecrets()
 	o := app.FixtureOptions{Scenario: in.Scenario}
 	o.Paths, o.Output = in.Flows, app.Output{JSON: true, Actor: actor}
 	return t.outcome(app.Test(ctx, j.System, o))
