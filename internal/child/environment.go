@@ -25,7 +25,8 @@ func Environment(environ []string, proxyURL string, certificate []byte, dir stri
 		if name == "NODE_OPTIONS" {
 			nodeOptions += " " + value
 		}
-		return slices.Contains([]string{"NO_PROXY", "HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY"}, strings.ToUpper(name))
+		// The preloaded script does the job of NODE_USE_ENV_PROXY, on every release.
+		return slices.Contains([]string{"NO_PROXY", "HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NODE_USE_ENV_PROXY"}, strings.ToUpper(name))
 	})
 	// Of two settings of one name, os/exec keeps the last.
 	for _, name := range []string{"HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy"} {

@@ -40,9 +40,11 @@ function install(proxy) {
     };
   }
 
-  // Node does not export the class behind fetch. Reading Response makes its one instance.
-  const key = Symbol.for('undici.globalDispatcher.1');
-  if (!globalThis.Response || !globalThis[key]) return;
+  // Node does not export the class behind fetch. Reading Response makes its one
+  // instance; where that has the second key, the first holds a wrapper around it.
+  const [first, second] = [1, 2].map((version) => Symbol.for(`undici.globalDispatcher.${version}`));
+  if (!globalThis.Response || !globalThis[first]) return;
+  const key = globalThis[second] ? second : first;
   globalThis[key] = new globalThis[key].constructor({
     connect({ hostname, port, protocol }, done) {
       const host = hostname.replace(/^\[|\]$/g, '');
@@ -58,6 +60,10 @@ function install(proxy) {
       const socket = net.connect(port, host, () => ready(null, socket.off('error', done))).once('error', done);
     },
   });
+  if (key === second) {
+    const Wrapper = globalThis[first].constructor;
+    globalThis[first] = globalThis[key] instanceof Wrapper ? globalThis[key] : new Wrapper(globalThis[key]);
+  }
 }
 
 if (/^http:\/\/reprise:/.test(process.env.HTTPS_PROXY)) install(new URL(process.env.HTTPS_PROXY));
