@@ -104,7 +104,9 @@ func (e entry) exchange() (x Exchange, err error) {
 	if !httpguts.ValidHeaderFieldName(e.Request.Method) || e.Request.URL == "" {
 		return x, errors.New("its request needs a method and a url")
 	}
-	x.started, _ = time.Parse(time.RFC3339, e.Started) // without times, the file's order stands
+	if x.started, err = time.Parse(time.RFC3339, e.Started); err != nil {
+		x.started, _ = time.Parse("2006-01-02T15:04:05Z0700", e.Started) // without times, the file's order stands
+	}
 	x.Request = e.Request.request()
 	if x.Answer, err = e.Response.answer(); err != nil {
 		return x, err

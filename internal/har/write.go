@@ -28,7 +28,7 @@ type Writer struct {
 // NewWriter starts an archive that this version of reprise made.
 func NewWriter(w io.Writer, version string) *Writer {
 	out := bufio.NewWriter(w)
-	out.WriteString(`{"log":{"version":"1.2","creator":` + encode(creator{ownName, version}) + `,"entries":[`)
+	_, _ = out.WriteString(`{"log":{"version":"1.2","creator":` + encode(creator{ownName, version}) + `,"entries":[`) // Close reports it
 	return &Writer{out, "\n"}
 }
 
@@ -52,7 +52,7 @@ func (w *Writer) Add(line *tape.Line) error {
 
 // Close ends the archive.
 func (w *Writer) Close() error {
-	w.out.WriteString("\n]}}\n")
+	_, _ = w.out.WriteString("\n]}}\n") // Flush reports it
 	return w.out.Flush()
 }
 
