@@ -13,7 +13,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/reprise/reprise/internal/reply"
 )
@@ -63,10 +62,7 @@ func Open(a Address) (*Listener, error) {
 // Serve answers requests on l until ctx ends. It then cancels their contexts
 // and closes their connections, but does not wait for their handlers.
 func Serve(ctx context.Context, l net.Listener, handler http.Handler) error {
-	server := &http.Server{
-		Handler: handler, ReadHeaderTimeout: time.Minute,
-		BaseContext: func(net.Listener) context.Context { return ctx },
-	}
+	server := &http.Server{Handler: handler, BaseContext: func(net.Listener) context.Context { return ctx }}
 	defer server.Close()
 	defer context.AfterFunc(ctx, func() { l.Close() })()
 	if err := server.Serve(l); !errors.Is(err, net.ErrClosed) {
