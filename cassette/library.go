@@ -150,7 +150,9 @@ func (l *library) withBody(m Match, key, digest string) ([]int32, error) {
 			}
 			table[recorded] = append(table[recorded], i)
 		}
-		l.byBody[name] = table
+		if len(table) > 0 { // or else any request could grow the map
+			l.byBody[name] = table
+		}
 	}
 	return slices.Concat(table[digest], table[""]), nil
 }

@@ -46,7 +46,7 @@ const maxDifferences = 5
 func (s *session) miss(call *exchange.Call, q *query) error {
 	asked := tape.Key(q.masked.Method, q.masked.URL)
 	miss := &MissError{File: s.Path, Request: asked}
-	if probe := s.execution.Probe; probe.Sequence || probe.Body || probe.Newest || call.Save != nil {
+	if probe := s.execution.Probe; probe.Sequence || probe.Body || probe.Newest || call.Brief {
 		return miss // nobody reads it, and the search for the nearest line takes in the whole cassette
 	}
 	var line *tape.Line

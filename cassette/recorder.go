@@ -241,6 +241,7 @@ func (r recording) Cue(call *exchange.Call) error {
 }
 
 func (r recording) cueMissing(call *exchange.Call) error {
+	call.Brief = true
 	line, err := replaying{r.old}.find(call)
 	if _, missed := errors.AsType[*MissError](err); err != nil && !missed {
 		return err

@@ -27,6 +27,8 @@ type session struct {
 	byServer map[string]*session // for MCP calls
 }
 
+const maxQueues = 10_000
+
 // A queue is the answers to one request under Sequence.
 type queue struct {
 	lines []int32
@@ -201,6 +203,10 @@ func (s *session) nextInSequence(step string, q *query) (int32, error) {
 				continue
 			}
 			if waiting = (&queue{lines: lines}); len(lines) > 1 {
+				// A queue only saves a search: used says where each one stands.
+				if len(s.queues) >= maxQueues {
+					clear(s.queues)
+				}
 				s.queues[tier.name] = waiting
 			}
 		}

@@ -116,6 +116,7 @@ type Call struct {
 	Request  Request
 	OtherURL string
 
+	Brief    bool // a miss need not say what is near
 	Cued     bool
 	Recorded *Answer
 	More     bool              // the step went on to record further answers, which are still to come
