@@ -148,7 +148,9 @@ func (d *deck) answer(asked request, header http.Header, body []byte) (method st
 		if !strings.Contains(asked.target, "?") {
 			tries = tries[:1]
 		}
-		for _, call.Execution = range tries {
+		for i, execution := range tries {
+			// Only the last miss is shown, and that of HEAD is never the last.
+			call.Execution, call.Brief = execution, i < len(tries)-1 || method == http.MethodHead
 			if err = d.replayer.Tape().Cue(call); !isMiss(err) {
 				break
 			}
