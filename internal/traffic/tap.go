@@ -80,7 +80,7 @@ func (t *Tap) RoundTrip(request *http.Request) (*http.Response, error) {
 		entry := t.newEntry(request, sent, head, received)
 		err := t.log.rescrub()
 		if entry != nil {
-			entry.Time, entry.User, entry.UnknownUser = started.UTC().Truncate(time.Millisecond), who.user, who.unknown
+			entry.Time, entry.User, entry.UnknownUser = started.UTC().Format("2006-01-02T15:04:05.000Z"), who.user, who.unknown
 			err = errors.Join(err, t.log.add(entry))
 		}
 		if err != nil {

@@ -9,7 +9,6 @@ import (
 	"io"
 	"net/http"
 	"os"
-	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -26,15 +25,15 @@ const FileName = "traffic.jsonl"
 
 // An Entry is one request, and one line of the file.
 type Entry struct {
-	ID     string    `json:"id"`
-	Time   time.Time `json:"time"`
-	Method string    `json:"method"`
-	Path   string    `json:"path"` // with the query
-	Route  string    `json:"route"`
-	User   *User     `json:"user"`
-	Body   Value     `json:"body"` // a JSON object or list, or else the text; null if there was none
-	Status int       `json:"status"`
-	Shape  Value     `json:"shape"`
+	ID     string `json:"id"`
+	Time   string `json:"time"`
+	Method string `json:"method"`
+	Path   string `json:"path"` // with the query
+	Route  string `json:"route"`
+	User   *User  `json:"user"`
+	Body   Value  `json:"body"` // a JSON object or list, or else the text; null if there was none
+	Status int    `json:"status"`
+	Shape  Value  `json:"shape"`
 
 	ContentType string `json:"contentType,omitempty"`
 	Accept      string `json:"accept,omitempty"`
