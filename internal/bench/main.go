@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+
+	"github.com/reprise/reprise/internal/bench/mockbench"
 )
 
 func main() {
@@ -46,6 +48,10 @@ func run(only, dir string) (err error) {
 	}
 	if strings.Contains(only, "growth") {
 		b.growth()
+	}
+	if strings.Contains(only, "mock") && b.err == nil {
+		fmt.Println()
+		return mockbench.Mock(b.binary, dir, os.Stdout)
 	}
 	return b.err
 }
