@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"net/http"
 	"regexp"
 	"slices"
 	"strings"
@@ -51,15 +52,18 @@ func (d *decoder) mapValue(n *yamlfile.Node) any {
 
 // expectSuccess gives an MCP step the checks for the failures that it does not assert on.
 func expectSuccess(s *model.Step) {
-	unless := func(member, matcher string) *model.Check {
-		if slices.ContainsFunc(s.Checks, func(c *model.Check) bool { return assertsOn(c, member) }) {
-			return nil
-		}
-		path, _ := jsonpath.Compile("$." + member)
-		selector := &model.Selector{Kind: model.ByPath, Text: template.Literal("$." + member), Path: path}
-		return &model.Check{Subject: model.BodyValue, Select: selector, Matcher: matcher, Want: false, At: s.At}
+	asserted := func(member string) bool {
+		return slices.ContainsFunc(s.Checks, func(c *model.Check) bool { return assertsOn(c, member) })
 	}
-	s.MCP.NoError, s.MCP.NoToolError = unless("error", "exists"), unless("isError", "equals")
+	if !asserted("error") {
+		s.MCP.NoError = &model.Check{Subject: model.Status, Want: jsonv.Int(http.StatusOK), At: s.At}
+	}
+	if !asserted("isError") {
+		const flag = "$.isError"
+		path, _ := jsonpath.Compile(flag)
+		selector := &model.Selector{Kind: model.ByPath, Text: template.Literal(flag), Path: path}
+		s.MCP.NoToolError = &model.Check{Subject: model.BodyValue, Select: selector, Matcher: "equals", Want: false, At: s.At}
+	}
 }
 
 // topMember finds the members of the body that a JSONPath or an expression names.

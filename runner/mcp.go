@@ -131,7 +131,7 @@ func (r *run) learnServers(top *model.Flow) {
 			r.learnEnv(server.Exprs())
 			for _, field := range server.Env {
 				if literal, isStatic := field.Value.Static(); isStatic {
-					link.LearnEnv(r.masker, field.Name, literal)
+					link.LearnSetting(r.masker, field.Name, literal)
 				}
 			}
 		}

@@ -113,6 +113,9 @@ func ExportHAR(ctx context.Context, system System, name string) error {
 		if err != nil {
 			return err
 		}
+		if line.Kind == exchange.KindMCP {
+			continue // it has no HTTP request
+		}
 		if err := cmp.Or(archive.Add(line), ctx.Err()); err != nil {
 			return err
 		}

@@ -57,9 +57,9 @@ func MCPAnswer(value any, failed bool) *Answer {
 // MCPValue is the reverse of MCPAnswer.
 func (a *Answer) MCPValue() (value any, failed bool, err error) {
 	value, err = jsonv.Parse(a.Text)
-	if failed = a.Status != http.StatusOK; failed {
-		body, _ := value.(*jsonv.Object)
-		value, _ = body.Get("error")
+	failed = a.Status != http.StatusOK
+	if body, ok := value.(*jsonv.Object); failed && ok && len(body.Members) == 1 {
+		value = body.Members[0].Value // its name is a mask if some variable is set to "error"
 	}
 	return value, failed, err
 }

@@ -46,7 +46,7 @@ func (s Settings) Declared(server *model.MCPServer, render func(model.Text) stri
 	}
 	for _, field := range server.Env {
 		value := render(field.Value)
-		LearnEnv(s.Masker, field.Name, value)
+		LearnSetting(s.Masker, field.Name, value)
 		env = append(env, field.Name+"="+value)
 	}
 	return s.Command(argv, env, server.Dir)
@@ -76,8 +76,23 @@ func (s Settings) Command(argv, env []string, dir string) Command {
 	return Command{Argv: argv, Dir: dir, Env: env, Masker: s.Masker, MaxBytes: s.MaxBytes, Stderr: s.Stderr}
 }
 
+// shortest is the length from which a value is secret without being declared so.
+const shortest = 8
+
+// LearnSetting makes a value under a server's env a secret. A short one under an
+// ordinary name is left: masking "text" or "true" would break the protocol's own words.
+func LearnSetting(masker *mask.Masker, name, value string) {
+	if len(value) >= shortest || looksSecret(masker, name, value) {
+		LearnEnv(masker, name, value)
+	}
+}
+
 // IsCredential reports whether a setting is secret by its name or its shape, and long enough to search for.
 func IsCredential(masker *mask.Masker, name, value string) bool {
+	return len(value) >= shortest && looksSecret(masker, name, value)
+}
+
+func looksSecret(masker *mask.Masker, name, value string) bool {
 	request := exchange.MCPRequest("", "", map[string]any{name: value})
-	return len(value) >= 8 && len(masker.Scan(&mask.Message{Header: request.Header, Body: request.Body})) > 0
+	return len(masker.Scan(&mask.Message{Header: request.Header, Body: request.Body})) > 0
 }
