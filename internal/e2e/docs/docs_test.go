@@ -7,7 +7,7 @@
 //     replay with an empty environment. It may read HTTPBIN_URL, HTTPBIN_HOST,
 //     SHOP_URL, SHOP_ADMIN_PASSWORD and SHOP_CUSTOMER_PASSWORD.
 //   - A yaml block named reprise.yaml, or with only the config's top-level
-//     keys, must load as a config. It does not apply to the page's flows.
+//     keys, must load as a config. It applies only to the page's flows with an mcp step.
 //   - In sh and yaml blocks, each reprise command line must name a real command
 //     and real flags. Those in the README are run, in order.
 //   - Relative links and their anchors must resolve.
@@ -51,7 +51,7 @@ func checkYAML(t *testing.T, p page, b block) {
 	}
 	top, _ := document.(map[string]any)
 	isConfig := len(top) > 0 && !slices.ContainsFunc(slices.Collect(maps.Keys(top)), func(key string) bool {
-		return !slices.Contains([]string{"run", "http", "guard", "replay", "mask", "ui", "destinations", "drift"}, key)
+		return !slices.Contains([]string{"run", "http", "guard", "replay", "mask", "ui", "destinations", "drift", "mcp"}, key)
 	})
 	const trivial = "{name: a, steps: [{name: a, request: {method: GET, url: '{{base}}'}}]}"
 	dir, file, runs := newProject(t, p), b.file(), slices.Contains(b.info, "run")
@@ -60,6 +60,11 @@ func checkYAML(t *testing.T, p page, b block) {
 		if file == "" {
 			file = "flow.yaml"
 			write(t, dir, file, b.text)
+		}
+		for _, config := range p.blocks {
+			if config.file() == "reprise.yaml" && strings.Contains(b.text, " mcp:") {
+				write(t, dir, "reprise.yaml", config.text)
+			}
 		}
 		reprise(t, dir, nil, "validate", file)
 		if runs {

@@ -82,7 +82,10 @@ func everything() server {
 			log := bufio.NewScanner(must(cmd.StderrPipe())(t))
 			must(0, cmd.Start())(t)
 			t.Cleanup(func() { stop(cmd) })
-			for log.Scan() && !strings.Contains(log.Text(), "listening") {
+			for !strings.Contains(log.Text(), "listening") {
+				if !log.Scan() {
+					t.Fatal("the server did not start")
+				}
 			}
 			return []string{"--url", fmt.Sprintf("http://127.0.0.1:%d/mcp", port)}
 		},
@@ -220,7 +223,8 @@ func TestHTTPRules(t *testing.T) {
 			request.Header.Set(pair[0], pair[1])
 		}
 		request.Host = request.Header.Get("Host")
-		response := must(http.DefaultClient.Do(request))(t)
+		response, err := http.DefaultClient.Do(request)
+		must(0, err)(t)
 		response.Body.Close()
 		if response.StatusCode != want {
 			t.Errorf("%s %s with %q: status %d, want %d", method, body, header, response.StatusCode, want)

@@ -118,7 +118,8 @@ func New(id jsontext.Value, members ...any) *Message {
 		}
 		raw = append(append(jsonv.AppendString(append(raw, ','), name), ':'), value...)
 	}
-	m.Raw = append(raw, '}')
+	raw = append(raw, '}')
+	m.Raw = raw
 	return m
 }
 
