@@ -2,11 +2,13 @@ package cassette
 
 import (
 	"cmp"
+	"maps"
 	"math"
 	"slices"
 	"strings"
 
 	"github.com/reprise/reprise/internal/exchange"
+	"github.com/reprise/reprise/internal/jsonv"
 	"github.com/reprise/reprise/internal/masktext"
 	"github.com/reprise/reprise/internal/tape"
 )
@@ -28,6 +30,7 @@ func (s *session) forMCP(call *exchange.Call) *session {
 			Sequence: s.match.Sequence, Body: true, IgnoreFields: slices.Concat(s.match.IgnoreFields, s.execution.ScrubFields),
 			mcp: true, origin: server,
 		}
+		own.withoutMasked = map[string]Match{}
 		if s.byServer == nil {
 			s.byServer = map[string]*session{}
 		}
@@ -57,7 +60,11 @@ func (m Match) servesMCP(key string) bool {
 // looseCalls returns the lines whose masks may stand for what the caller has in
 // clear. Between two flows no mask does: each has its own lines.
 func (s *session) looseCalls(q *query) (lines []int32, err error) {
-	for _, i := range s.keyTable(s.match).withKey(q.keys[0], len(s.Entries)) {
+	candidates, err := s.sameButForMasks(q)
+	if err != nil {
+		return nil, err
+	}
+	for _, i := range candidates {
 		ofFlow := s.Entries[i].Group.Flow != ""
 		if ofFlow && s.execution.Flow != "" || !ofFlow && !s.Entries[i].Searched {
 			continue
@@ -76,6 +83,52 @@ func (s *session) looseCalls(q *query) (lines []int32, err error) {
 		}
 	}
 	return lines, nil
+}
+
+// sameButForMasks narrows the lines of q's method to those that equal it outside
+// the members in which any of them has a mask. It spares each call a look at every line.
+func (s *session) sameButForMasks(q *query) (lines []int32, err error) {
+	key := q.keys[0]
+	wider, known := s.withoutMasked[key]
+	if !known {
+		names := map[string]bool{}
+		for _, i := range s.keyTable(s.match).withKey(key, len(s.Entries)) {
+			line, err := s.Line(i)
+			if err != nil {
+				return nil, err
+			}
+			noteMaskedMembers(names, "", bodyValue(line.Asked()))
+		}
+		wider = s.match
+		wider.IgnoreFields = slices.Concat(wider.IgnoreFields, slices.Sorted(maps.Keys(names)))
+		s.withoutMasked[key] = wider
+	}
+	for _, body := range q.bodies {
+		found, err := s.withBody(wider, key, wider.bodyDigest(body))
+		if err != nil {
+			return nil, err
+		}
+		lines = append(lines, found...)
+	}
+	slices.Sort(lines)
+	return slices.Compact(lines), nil
+}
+
+func noteMaskedMembers(names map[string]bool, name string, value any) {
+	switch value := value.(type) {
+	case string:
+		if masktext.Has(value) {
+			names[name] = true
+		}
+	case []any:
+		for _, item := range value {
+			noteMaskedMembers(names, name, item)
+		}
+	case *jsonv.Object:
+		for _, member := range value.Members {
+			noteMaskedMembers(names, member.Key, member.Value)
+		}
+	}
 }
 
 // nearestCall returns the line of q's method whose params differ least, where

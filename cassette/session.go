@@ -24,7 +24,8 @@ type session struct {
 	queues map[string]*queue // by request
 	newest map[*tape.Group]int32
 
-	byServer map[string]*session // for MCP calls
+	byServer      map[string]*session // for MCP calls
+	withoutMasked map[string]Match    // in those, by key: the rules that ignore what any line masks
 }
 
 const maxQueues = 10_000
