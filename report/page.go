@@ -45,6 +45,7 @@ func (p *page) put(s style, parts ...string) {
 // line ends the current line with parts.
 func (p *page) line(s style, parts ...string) {
 	p.put(s, parts...)
+	p.disarm()
 	p.buf = append(p.buf, '\n')
 }
 

@@ -1,5 +1,5 @@
-// Package report renders the results of package runner: as text for people,
-// and as JSON, JUnit XML and TAP for programs.
+// Package report renders the results of package runner: as text, HTML and
+// Markdown for people, and as JSON, JUnit XML, TAP and annotations for programs.
 //
 // Results arrive masked, and nothing here masks them again. Whatever bytes
 // they hold stay text in every format. The JSON report is version 2 of klaus's;

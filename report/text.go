@@ -137,6 +137,10 @@ func (p *page) response(r *runner.Response) {
 	const prefix = stepIndent + "< "
 	p.line(plain, prefix, strconv.Itoa(r.Status))
 	p.message(prefix, r.Headers, r.Body)
+	p.stream(prefix, r)
+}
+
+func (p *page) stream(prefix string, r *runner.Response) {
 	for _, e := range r.Events {
 		p.put(plain, prefix, "event")
 		if e.Event != "" {

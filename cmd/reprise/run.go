@@ -45,7 +45,7 @@ func runCommand(system app.System) *cli.Command {
 			boolFlag("no-mask", "show secrets on stdout; files stay masked"),
 			boolFlag("no-history", "write no history"),
 			textFlag("actor", "note in history that `NAME` ran this"),
-			listFlag("report", "write reports in these `FORMATS`: junit, tap"),
+			listFlag("report", "write reports in these `FORMATS`: junit, tap, html, github"),
 			listFlag("report-file", "write a report to `FILE`; once for each format"),
 		}),
 		Action: func(c *cli.Context) error {

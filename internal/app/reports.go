@@ -14,7 +14,9 @@ import (
 )
 
 type reportFile struct {
+	format string
 	path   string
+	shared bool // it holds what others wrote, and is only added to
 	render func(io.Writer, *runner.Result) error
 }
 
@@ -26,6 +28,10 @@ func reportFormat(name string) (extension string, render func(io.Writer, *runner
 		return ".xml", report.JUnit
 	case "tap":
 		return ".tap", report.TAP
+	case "html":
+		return ".html", report.HTML
+	case "github":
+		return ".md", wholeSummary
 	}
 	return "", nil
 }
@@ -46,13 +52,16 @@ func (s *session) reportFiles() (reportFiles, error) {
 	var files reportFiles
 	for i, format := range formats {
 		extension, render := reportFormat(format)
-		file := reportFile{s.project.ReportBase + extension, render}
+		file := reportFile{format: format, path: s.project.ReportBase + extension, render: render}
 		if paths != nil {
 			file.path = filepath.Clean(paths[i])
 		}
+		if format == "github" {
+			file = s.asJobSummary(file, paths != nil)
+		}
 		switch {
 		case render == nil:
-			return nil, Usagef("unknown report format %q: use junit or tap", format)
+			return nil, Usagef("unknown report format %q: use junit, tap, html or github", format)
 		case slices.Contains(formats[:i], format):
 			return nil, Usagef("the report format %s is given twice", format)
 		case slices.ContainsFunc(files, func(other reportFile) bool { return other.path == file.path }):
@@ -68,7 +77,9 @@ func (s *session) reportFiles() (reportFiles, error) {
 // emptyOld keeps an earlier run's reports from speaking for one that never starts.
 func (files reportFiles) emptyOld() {
 	for _, file := range files {
-		_ = os.Truncate(file.path, 0) // most often there is none, and create reports any other fault
+		if !file.shared {
+			_ = os.Truncate(file.path, 0) // most often there is none, and create reports any other fault
+		}
 	}
 }
 
@@ -97,6 +108,9 @@ func (files reportFiles) write(result *runner.Result) error {
 }
 
 func (file reportFile) save(content []byte) error {
+	if file.shared {
+		return file.append(content)
+	}
 	err := os.MkdirAll(filepath.Dir(file.path), 0o777)
 	if err == nil {
 		err = os.WriteFile(file.path, content, 0o666)

@@ -147,7 +147,7 @@ func (s *session) execute(ctx context.Context, transport http.RoundTripper, repo
 	id := uuid.NewString()
 	out := s.newOutput(id, stop)
 	r := s.newRunner(transport)
-	r.Lean, r.FailFast, r.Parallel = true, s.FailFast, cmp.Or(s.Jobs, s.config.Run.Jobs)
+	r.Lean, r.FailFast, r.Parallel = !reports.has("html"), s.FailFast, cmp.Or(s.Jobs, s.config.Run.Jobs)
 	if s.replayer != nil && s.Jobs == 0 && !s.FailFast {
 		// Replayed flows cannot disturb one another, and results keep their order.
 		r.Parallel = max(r.Parallel, min(runtime.GOMAXPROCS(0), 8))
@@ -178,7 +178,7 @@ func (s *session) execute(ctx context.Context, transport http.RoundTripper, repo
 	}
 	saveErr := s.saveResults(result)
 	outErr := out.finish(result)
-	reportErr := reports.write(result)
+	reportErr := cmp.Or(reports.write(result), s.annotate(reports, result))
 	if s.recorder != nil && recordErr == nil && ctx.Err() == nil {
 		s.warnOfKeptLines(result)
 		s.selfCheck(ctx, result)

@@ -36,7 +36,7 @@ type Config struct {
 // Run holds the defaults for the flags of the run command.
 type Run struct {
 	Env        string
-	Report     []string // "junit", "tap"
+	Report     []string // "junit", "tap", "html", "github"
 	ReportFile string   // as typed, like the flag
 	History    bool
 	Mask       bool
@@ -150,12 +150,10 @@ func decodeReports(n *yamlfile.Node) []string {
 		switch name = strings.TrimSpace(name); {
 		case slices.Contains(formats, name):
 			n.Report("the "+name+" report is named twice", "")
-		case name == "junit", name == "tap":
+		case name == "junit", name == "tap", name == "html", name == "github":
 			formats = append(formats, name)
-		case name == "html", name == "github":
-			n.Report("the "+name+" report is not supported", "use junit or tap")
 		default:
-			n.Report("unknown report "+yamlfile.Quote(name), "use junit or tap")
+			n.Report("unknown report "+yamlfile.Quote(name), "use junit, tap, html or github")
 		}
 	}
 	return formats

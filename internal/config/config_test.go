@@ -111,7 +111,6 @@ func TestProblems(t *testing.T) {
 		"rnu: {}":                         `:1:1: unknown key "rnu" (did you mean "run"?)`,
 		"run: {jobs: 33}":                 "from 1 to 32",
 		"run: {openapi: a.yaml}":          "run.openapi is not supported",
-		"run: {report: 'junit,html'}":     "the html report is not supported",
 		"run: {report: [tap, tap]}":       "named twice",
 		"run: {report: xml}":              `unknown report "xml"`,
 		"http: {proxy: 'proxy.test:80'}":  "must be an http or https URL",

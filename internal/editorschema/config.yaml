@@ -13,8 +13,8 @@ properties:
       report:
         description: The reports to write, as a list or with commas between them.
         anyOf:
-          - { type: array, uniqueItems: true, items: { enum: [junit, tap] } }
-          - { type: string, pattern: "^ *(junit|tap) *(, *(junit|tap) *)?$" }
+          - { type: array, uniqueItems: true, items: { enum: [junit, tap, html, github] } }
+          - { type: string, pattern: "^ *(junit|tap|html|github) *(, *(junit|tap|html|github) *){0,3}$" }
       reportFile: { $ref: "#/$defs/name", description: Where the report is written. }
       history: { type: boolean, default: true, description: Keep a history of steps. }
       mask: { type: boolean, default: true, description: Mask secrets on stdout. Files are always masked. }

@@ -174,7 +174,7 @@ func TestSamplesAgree(t *testing.T) {
 			get("assert: {body: [{path: a, exists: yes}]}"), get("assert: {events: [{path: a, css: b}]}"),
 		}},
 		{"config", true, []string{
-			"", "run: {report: 'junit,tap', jobs: 32}", "http: {tls: {cert: a, key: b}, proxy: '{{env.P}}'}",
+			"", "run: {report: 'junit,tap,html,github', jobs: 32}", "http: {tls: {cert: a, key: b}, proxy: '{{env.P}}'}",
 			"guard: {allowedHosts: [a.test]}", "replay: {match: [sequence]}", "mask: {keep: [a], patterns: [a+]}",
 		}},
 		{"config", false, []string{

@@ -9,10 +9,14 @@ import (
 	"unicode/utf8"
 )
 
+// logCommand starts a command to GitHub Actions anywhere in a line of a job's log.
+const logCommand = "##["
+
 // Line returns s as one line that cannot steer a terminal and is legal in XML.
 // Control characters, line separators, changes of writing direction and bytes
-// that are not UTF-8 become \n, \r, \t, \xNN or \uNNNN.
+// that are not UTF-8 become \n, \r, \t, \xNN or \uNNNN, as does the bracket of ##[.
 func Line(s string) string {
+	s = strings.ReplaceAll(s, logCommand, `##\x5b`)
 	var b strings.Builder
 	copied := 0
 	for i := 0; i < len(s); {
@@ -38,6 +42,9 @@ func Line(s string) string {
 // JSON returns encoded with the characters that [Line] escapes written as \uNNNN,
 // which leaves its value as it is. encoded must be UTF-8.
 func JSON(encoded []byte) []byte {
+	if bytes.Contains(encoded, []byte(logCommand)) {
+		encoded = bytes.ReplaceAll(encoded, []byte(logCommand), []byte(`##\u005b`))
+	}
 	var safe []byte
 	for {
 		at := bytes.IndexFunc(encoded, func(r rune) bool { return r > '~' && steers(r) })
