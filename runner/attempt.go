@@ -117,7 +117,7 @@ func (a *attempt) run(ctx context.Context) (err error) {
 	}
 	if err == nil {
 		a.snapshot = a.checkSnapshot()
-		err = a.emit()
+		err = a.emit(ctx)
 	}
 	// An answer is recorded whatever the step makes of it.
 	if saveErr := a.save(a.reply); saveErr != nil {

@@ -42,7 +42,7 @@ func (a *attempt) checkSnapshot() *Check {
 		key += " :: " + written.Name
 	}
 	answer := snapshot.Ignoring(baselineOf(outcome, written), written.Ignore)
-	differences, found := baselines.Compare(key, answer, written.Ignore, a.masker.Hunt)
+	compared := baselines.Compare(key, answer, written.Ignore, a.masker.Hunt)
 	frozen := baselines.Frozen
 	if env := a.job.Environment; frozen == "" && env != nil && env.Protection != guard.Open {
 		frozen = "the environment is protected"
@@ -50,12 +50,14 @@ func (a *attempt) checkSnapshot() *Check {
 	switch {
 	case outcome.Omitted && slices.Contains(written.Include, "body"):
 		return conclude(NotChecked, "the snapshot: the body is binary and holds a secret")
-	case found && differences == nil:
+	case compared.Veiled && compared.Differences == nil && !baselines.Update:
+		return conclude(NotChecked, "the snapshot: it matches but for a value that is a mask in the baseline, and no secret yet in this run")
+	case compared.Found && compared.Differences == nil && !compared.Veiled:
 		return conclude(Held, "the answer matches its snapshot")
-	case found && (!baselines.Update || a.status() != Passed):
-		return conclude(Broken, "the answer differs from its snapshot in "+baselines.Path, differences...)
+	case compared.Differences != nil && (!baselines.Update || a.status() != Passed):
+		return conclude(Broken, "the answer differs from its snapshot in "+baselines.Path, compared.Differences...)
 	case a.status() != Passed:
-		return conclude(NotChecked, "the snapshot: there is none, and none is taken of a step that fails")
+		return conclude(NotChecked, "the snapshot: none is taken of a step that fails")
 	case !baselines.Update && frozen != "":
 		return conclude(Broken, fmt.Sprintf("%s has no snapshot of this step, and none is written because %s", baselines.Path, frozen))
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/reprise/reprise/cassette"
 	"github.com/reprise/reprise/flow"
 	"github.com/reprise/reprise/internal/exchange"
+	"github.com/reprise/reprise/internal/project"
 	"github.com/reprise/reprise/internal/records"
 	"github.com/reprise/reprise/internal/snapshot"
 	"github.com/reprise/reprise/internal/source"
@@ -75,7 +76,7 @@ func Test(ctx context.Context, system System, options FixtureOptions) (*runner.R
 
 	s.onFlow = func(job int, f *runner.FlowResult) {
 		t := byJob[job]
-		s.fixture, s.replayer, s.Replay = &t.fixture, t.replayer, t.replayer.Path // for hints
+		s.fixture, s.replayer, s.Replay, s.owners = &t.fixture, t.replayer, t.replayer.Path, t.owners // for hints
 		s.finishJob(ctx, t, f)
 	}
 	result, err := s.execute(ctx, byJob, reports)
@@ -116,7 +117,7 @@ func (c *catalog) toTest(options FixtureOptions) (fixtures []fixture, err error)
 				fixtures, problems = append(fixtures, own...), append(problems, c.check(f)...)
 			}
 		}
-		if exists(arg) && c.namer.Name(arg) == "." {
+		if exists(arg) && project.Contains(arg, c.project.Root) {
 			problems = append(problems, c.orphans(stored)...)
 		}
 	}

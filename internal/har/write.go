@@ -39,6 +39,9 @@ func (w *Writer) Add(line *tape.Line) error {
 	if line.Flow != "" {
 		e.Comment = line.Flow + " > " + line.Step
 	}
+	if line.Kind == exchange.KindVisit {
+		e.Request.Method = http.MethodGet
+	}
 	if line.Kind == exchange.KindWebSocket {
 		e.Request.Method, e.Response.Status = http.MethodGet, http.StatusSwitchingProtocols
 		for _, text := range line.Messages {

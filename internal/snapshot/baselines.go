@@ -12,6 +12,7 @@ import (
 	"github.com/reprise/reprise/internal/jsonpath"
 	"github.com/reprise/reprise/internal/jsonv"
 	"github.com/reprise/reprise/internal/masktext"
+	"github.com/reprise/reprise/internal/veil"
 )
 
 // Baselines are one flow's answer snapshots, in klaus's format. Only Save
@@ -74,17 +75,38 @@ func Ignoring(baseline any, paths []*jsonpath.Path) any {
 	return &jsonv.Object{Members: members}
 }
 
-// Compare words how an answer differs from its baseline, and reports whether it has one.
-func (b *Baselines) Compare(key string, answer any, ignore []*jsonpath.Path, hide Hide) (differences []string, found bool) {
+// A Comparison is how an answer stands to its baseline.
+type Comparison struct {
+	Found       bool
+	Differences []string
+
+	// Veiled says that the baseline has a mask where the answer has text: a
+	// secret that the flow has yet to learn. That is no difference, nor a match.
+	Veiled bool
+}
+
+// Compare looks up the baseline of an answer, from which ignore has been taken already.
+func (b *Baselines) Compare(key string, answer any, ignore []*jsonpath.Path, hide Hide) Comparison {
 	b.mu.Lock()
 	stored, found := b.stored[key]
 	b.used[key] = true
 	b.mu.Unlock()
 	if !found {
-		return nil, false
+		return Comparison{}
 	}
 	changes := diff.Values(Ignoring(stored, ignore), answer, diff.Options{Same: sameUnderBareMasks})
-	return findings(changes, func(c diff.Change) string { return hide.finding(strings.TrimPrefix(c.Path, "$."), c) }), true
+	all := len(changes)
+	changes = slices.DeleteFunc(changes, isVeiled)
+	differences := findings(changes, func(c diff.Change) string { return hide.finding(strings.TrimPrefix(c.Path, "$."), c) })
+	return Comparison{Found: true, Differences: differences, Veiled: len(changes) < all}
+}
+
+// isVeiled leaves out the masks of env variables, which are known from the start.
+func isVeiled(c diff.Change) bool {
+	stored, _ := c.Old.(string)
+	spans := slices.DeleteFunc(masktext.Find(stored), func(s masktext.Span) bool { return s.Name == "" || strings.HasPrefix(s.Name, "env.") })
+	kind := jsonv.TypeName(c.New)
+	return len(spans) > 0 && (kind == "string" || kind == "number") && veil.Fits(stored, spans, jsonv.Text(c.New), "*")
 }
 
 // sameUnderBareMasks lets the *** of a baseline that klaus wrote stand for a mask with a name.

@@ -1,0 +1,89 @@
+// Package snapshots tests records, fixtures, snapshots and visits through the binary.
+package snapshots
+
+import (
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/reprise/reprise/examples/scrape/site"
+	"github.com/reprise/reprise/internal/clitest"
+)
+
+func TestMain(m *testing.M) { clitest.Main(m) }
+
+// In the scripts, "example" copies examples/scrape to scrape, and sets the key that
+// "serve books" wants. "gone" checks that no browser of the script's is left, nor its files.
+func suite() clitest.Suite {
+	const key = "bk-7f3a91c2e5"
+	return clitest.Suite{
+		Handlers: map[string]func() http.Handler{
+			"books": func() http.Handler { return site.New(key) },
+			"fatal": func() http.Handler { return http.HandlerFunc(killBrowser) },
+		},
+		Commands: map[string]func(*testscript.TestScript, bool, []string){
+			"example": func(ts *testscript.TestScript, _ bool, _ []string) {
+				ts.Check(os.CopyFS(ts.MkAbs("scrape"), os.DirFS(filepath.Join(clitest.Root(), "examples", "scrape"))))
+				ts.Check(os.RemoveAll(ts.MkAbs("scrape/.reprise")))
+				ts.Setenv("BOOKS_KEY", key)
+			},
+			"gone": gone,
+		},
+	}
+}
+
+// killBrowser ends the script's own browser, which has written its id to the file that the request names.
+func killBrowser(_ http.ResponseWriter, r *http.Request) {
+	text, _ := os.ReadFile(r.FormValue("pid"))
+	if pid, err := strconv.Atoi(strings.TrimSpace(string(text))); err == nil {
+		if browser, err := os.FindProcess(pid); err == nil {
+			_ = browser.Kill() // the script sees whether it died
+		}
+	}
+}
+
+func gone(ts *testscript.TestScript, _ bool, _ []string) {
+	temp := ts.Getenv("TMPDIR")
+	// The kernel takes a moment over the processes that have been killed.
+	for tries := 0; processNaming(temp) != ""; tries++ {
+		if tries == 100 {
+			ts.Fatalf("still running: %s", processNaming(temp))
+		}
+		time.Sleep(50 * time.Millisecond)
+	}
+	for _, pattern := range []string{"chromedp*", "reprise*"} {
+		if left, _ := filepath.Glob(filepath.Join(temp, pattern)); left != nil {
+			ts.Fatalf("left behind: %v", left)
+		}
+	}
+}
+
+func processNaming(text string) string {
+	paths, _ := filepath.Glob("/proc/[0-9]*/cmdline")
+	for _, path := range paths {
+		if line, _ := os.ReadFile(path); strings.Contains(string(line), text) {
+			return string(line)
+		}
+	}
+	return ""
+}
+
+func TestScripts(t *testing.T) { suite().Run(t, "snapshots") }
+
+func TestInChromium(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("the scripts look for processes in /proc")
+	}
+	if _, err := exec.LookPath("chromium"); err != nil {
+		clitest.Missing(t, "chromium is not on the PATH")
+	}
+	suite().Run(t, "snapshots/chromium")
+}
