@@ -69,6 +69,7 @@ func (r *Rules) Body(text, contentType, url string, spots []Spot) []Finding {
 		syntax = inForm
 	}
 	s.content(text, 0, syntax)
+	s.spareCode(text, contentType)
 	return s.finish(text)
 }
 

@@ -54,7 +54,7 @@ func (s *scan) field(name string, role role, value string, at int) {
 func (s *scan) credential(name string, role role, value string, at int) {
 	start := skip(value, 0, isBlank)
 	value, at = strings.TrimRight(value[start:], " \t\r\n"), at+start
-	if isPlaceholder(value) || role == authorization && isKnownScheme(value) {
+	if isPlaceholder(value) || isFetchMode(name, value) || role == authorization && isKnownScheme(value) {
 		return
 	}
 	scheme, _, found := strings.Cut(value, " ")
