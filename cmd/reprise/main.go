@@ -25,6 +25,10 @@ import (
 func main() {
 	ctx, restore := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, restore) // a second Ctrl-C ends the process at once
+	// A closed terminal may hang up twice, and must not keep a drift from restoring its checkpoint.
+	if !signal.Ignored(syscall.SIGHUP) {
+		ctx, _ = signal.NotifyContext(ctx, syscall.SIGHUP)
+	}
 	// With a listener, a closed pipe is a failed write, and reports are still saved.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 
