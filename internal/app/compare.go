@@ -131,7 +131,7 @@ func (c *comparer) check(l lookup, retries bool) (runner.Check, *runner.StepErro
 	}
 
 	summary := func(a *exchange.Answer) shape.Answer {
-		return shape.Answer{Status: a.Status, Shape: shape.OfAnswer(a, c.masker.Hunt)}
+		return shape.Answer{Status: a.Status, Shape: shape.OfMasked(a, c.masker.Hunt)}
 	}
 	differences := shape.Compare(summary(recorded), summary(l.live.Sealed().Answer), shape.Options{Ignore: c.config.Drift.Ignore, NoLengths: true})
 	place := fmt.Sprintf("%s:%d", c.Path, number)

@@ -12,8 +12,9 @@ func (m matcher) shape(o *Outcome) Result {
 	if o.IsStream() {
 		return Result{Verdict: Broken, Reason: "a stream has no body"}
 	}
-	body := o.body.Value()
-	if _, scalar := m.Want.(string); !scalar && !o.body.isJSON {
+	body, _ := shape.Body(o.Answer)
+	_, isText := body.(string)
+	if _, scalar := m.Want.(string); !scalar && isText && !o.IsJSON() {
 		return Result{Verdict: Broken, Reason: "the body is not JSON, so its fields cannot be seen"}
 	}
 	var r Result

@@ -162,6 +162,9 @@ func CompareValues(before, after *exchange.Answer, ignore diff.Ignore) []Differe
 	if before.Status != after.Status {
 		found = append(found, statusDifference(before.Status, after.Status))
 	}
+	if before.Omitted || after.Omitted {
+		return append(found, Difference{Kind: Value, Path: "$", Text: "$ cannot be compared: it is binary, held a secret, and was left out"})
+	}
 	show := func(v any) string { return printable.Cut(jsonv.Compact(v), 120) }
 	for _, c := range diff.Values(ignore.Strip(valueOf(before)), ignore.Strip(valueOf(after)), diff.Options{}) {
 		d := Difference{Kind: Value, Path: c.Path, Text: fmt.Sprintf("%s was %s, now %s", c.Path, show(c.Old), show(c.New))}

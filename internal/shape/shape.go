@@ -27,9 +27,10 @@ const (
 )
 
 // Body returns an answer's JSON value, or else its text. It is not present if it is empty.
+// An object or a list counts under any media type, as many servers declare none.
 func Body(a *exchange.Answer) (body any, present bool) {
 	text := strings.TrimPrefix(a.Text, "\uFEFF")
-	if content.IsJSON(a.ContentType()) {
+	if start := strings.TrimSpace(text); content.IsJSON(a.ContentType()) || strings.HasPrefix(start, "{") || strings.HasPrefix(start, "[") {
 		if value, err := jsonv.Parse(text); err == nil {
 			return value, true
 		}
@@ -37,21 +38,56 @@ func Body(a *exchange.Answer) (body any, present bool) {
 	return text, text != "" || len(a.Binary) > 0 || a.Omitted
 }
 
-// OfAnswer returns the shape of an answer's body. Keys may be data, so each passes through hide.
+// Of returns the shape of a jsonv value.
+func Of(v any) any { return typer(jsonv.TypeName).ofAll([]any{v}, 0) }
+
+// OfAnswer returns the shape of an answer as it came. Keys may be data, so each passes through hide.
 func OfAnswer(a *exchange.Answer, hide func(string) string) any {
+	return HideKeys(typer(jsonv.TypeName).ofAnswer(a), hide)
+}
+
+// OfMasked is [OfAnswer] for an answer in which masks stand for values.
+func OfMasked(a *exchange.Answer, hide func(string) string) any {
+	typeOf := func(scalar any) string {
+		text, _ := scalar.(string)
+		if name, isMask := masktext.Is(text); isMask && (name != "" || a.Bare) && !slices.Contains(a.Lookalikes, name) {
+			return masked
+		}
+		return jsonv.TypeName(scalar)
+	}
+	return HideKeys(typer(typeOf).ofAnswer(a), hide)
+}
+
+// A typer names the type of a scalar.
+type typer func(scalar any) string
+
+// ofAnswer takes a stream for the list of its items.
+func (typeOf typer) ofAnswer(a *exchange.Answer) any {
 	body, present := Body(a)
+	if a.Events != nil || a.Messages != nil {
+		body, present = streamItems(a), true
+	}
 	if !present {
 		return nil
 	}
-	return HideKeys(Of(body), hide)
+	return typeOf.ofAll([]any{body}, 0)
 }
 
-// Of returns the shape of a jsonv value.
-func Of(v any) any { return ofAll([]any{v}, 0) }
+func streamItems(a *exchange.Answer) []any {
+	texts := slices.Clone(a.Messages)
+	for _, e := range a.Events {
+		texts = append(texts, e.Data)
+	}
+	items := make([]any, len(texts))
+	for i, text := range texts {
+		items[i], _ = Body(&exchange.Answer{Text: text})
+	}
+	return items
+}
 
 // ofAll returns one shape for the values that stand at one place. Their order
 // does not count: objects beat lists, those beat scalars, and any beats null.
-func ofAll(values []any, depth int) any {
+func (typeOf typer) ofAll(values []any, depth int) any {
 	var keys, types []string
 	var members map[string][]any
 	var items []any
@@ -81,27 +117,18 @@ func ofAll(values []any, depth int) any {
 	case members != nil:
 		fields := &jsonv.Object{}
 		for _, key := range keys {
-			fields.Members = append(fields.Members, jsonv.Member{Key: key, Value: ofAll(members[key], depth+1)})
+			fields.Members = append(fields.Members, jsonv.Member{Key: key, Value: typeOf.ofAll(members[key], depth+1)})
 		}
 		return object(fields)
 	case length == 0:
 		return array(nil, jsonv.Int(0))
 	case length > 0:
-		return array(ofAll(items, depth+1), jsonv.Int(length))
+		return array(typeOf.ofAll(items, depth+1), jsonv.Int(length))
 	case types == nil:
 		return "null"
 	}
 	slices.Sort(types)
 	return strings.Join(slices.Compact(types), "|")
-}
-
-func typeOf(scalar any) string {
-	if text, ok := scalar.(string); ok {
-		if _, isMask := masktext.Is(text); isMask {
-			return masked
-		}
-	}
-	return jsonv.TypeName(scalar)
 }
 
 func object(fields *jsonv.Object) any {
@@ -126,8 +153,8 @@ func parts(s any) (fields *jsonv.Object, item, length any, isList bool) {
 	return fields, item, length, isList
 }
 
-// HideKeys passes each key through hide. One that then holds a mask becomes a
-// bare mask, as its name and number would differ from run to run.
+// HideKeys passes each key through hide. Masks become bare ones, as their names and
+// numbers differ from run to run. The rest of a key stays, to tell it from others.
 func HideKeys(s any, hide func(string) string) any {
 	fields, item, length, isList := parts(s)
 	switch {
@@ -138,12 +165,19 @@ func HideKeys(s any, hide func(string) string) any {
 	}
 	hidden := make([]jsonv.Member, len(fields.Members))
 	for i, m := range fields.Members {
-		if masktext.Has(hide(m.Key)) {
-			m.Key = masktext.Bare
-		}
-		hidden[i] = jsonv.Member{Key: m.Key, Value: HideKeys(m.Value, hide)}
+		hidden[i] = jsonv.Member{Key: withBareMasks(hide(m.Key)), Value: HideKeys(m.Value, hide)}
 	}
 	return object(jsonv.NewObject(hidden))
+}
+
+// withBareMasks keeps what stands before a key's first mask and after its last.
+// Text between two bare masks would read as the name of one.
+func withBareMasks(key string) string {
+	spans := masktext.Find(key)
+	if len(spans) == 0 {
+		return key
+	}
+	return key[:spans[0].Start] + masktext.Bare + key[spans[len(spans)-1].End:]
 }
 
 // Check reports what is wrong with a shape that was read from a file.

@@ -1,23 +1,59 @@
 package shape
 
 import (
+	"cmp"
 	"flag"
 	"fmt"
+	"net/http"
 	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
 
 	"github.com/reprise/reprise/internal/diff"
+	"github.com/reprise/reprise/internal/exchange"
 	"github.com/reprise/reprise/internal/jsonv"
+	"github.com/reprise/reprise/internal/stream"
 )
 
 func shapeOf(t *testing.T, text string) any {
-	value, err := jsonv.Parse(text)
-	if err != nil {
-		t.Fatal(err)
+	if !jsonv.Valid(text) {
+		t.Fatalf("%s is not JSON", text)
 	}
-	return Of(value)
+	return OfMasked(&exchange.Answer{Header: http.Header{"Content-Type": {"application/json"}}, Text: text}, asItIs)
+}
+
+func asItIs(key string) string { return key }
+
+func TestOfAnswers(t *testing.T) {
+	hide := strings.NewReplacer("admin", "***env.PASSWORD***").Replace
+	for _, test := range []struct {
+		answer     exchange.Answer
+		real, want string // want is for the answer taken as masked, if that differs
+	}{
+		{exchange.Answer{Text: ` {"a":1}`}, `{"object":{"a":"number"}}`, ""},
+		{exchange.Answer{Text: `[not JSON]`}, `"string"`, ""},
+		{exchange.Answer{Text: `12`}, `"string"`, ""},
+		{exchange.Answer{Text: `{"admin_a":1,"admin_b":1,"x_admin_y_admin":1}`}, `{"object":{"***_a":"number","***_b":"number","x_***":"number"}}`, ""},
+		{exchange.Answer{Text: `["***"]`}, `{"array":"string","length":1}`, ""},
+		{exchange.Answer{Text: `["***"]`, Bare: true}, `{"array":"string","length":1}`, `{"array":"masked","length":1}`},
+		{exchange.Answer{Text: `["***a***"]`}, `{"array":"string","length":1}`, `{"array":"masked","length":1}`},
+		{exchange.Answer{Text: `["***a***"]`, Lookalikes: []string{"a"}}, `{"array":"string","length":1}`, ""},
+		{exchange.Answer{Events: []stream.Event{{Data: `{"a":1}`}}}, `{"array":{"object":{"a":"number"}},"length":1}`, ""},
+		{exchange.Answer{Messages: []string{"hi", "ho"}}, `{"array":"string","length":2}`, ""},
+	} {
+		real, asMasked := jsonv.Compact(OfAnswer(&test.answer, hide)), jsonv.Compact(OfMasked(&test.answer, hide))
+		if real != test.real || asMasked != cmp.Or(test.want, test.real) {
+			t.Errorf("%+v: got %s, and masked %s", test, real, asMasked)
+		}
+	}
+}
+
+func TestBodiesThatWereLeftOutAreNotTheSame(t *testing.T) {
+	gone := &exchange.Answer{Status: 200, Omitted: true}
+	if got := CompareValues(gone, gone, nil); len(got) != 1 || !strings.Contains(got[0].Text, "cannot be compared") {
+		t.Errorf("got %v", got)
+	}
 }
 
 func TestOf(t *testing.T) {
