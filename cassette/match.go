@@ -96,6 +96,9 @@ func target(url string) string {
 	if query != "" {
 		path += "?" + query
 	}
+	if strings.Trim(path, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/?&=-_") == "" {
+		return path // no client spells it otherwise
+	}
 	if wire, err := weburl.Wire("http://host" + path); err == nil {
 		return wire.RequestURI()
 	}

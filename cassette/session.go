@@ -125,7 +125,15 @@ func (s *session) answer(call *exchange.Call) (*tape.Line, error) {
 	if call.Kind == exchange.KindMCP && !s.match.mcp {
 		return s.forMCP(call).answer(call)
 	}
-	q := s.newQuery(call)
+	i, err := s.take(call, s.newQuery(call))
+	if err != nil {
+		return nil, err
+	}
+	return s.Line(i) // outside the lock, as it is the dearest part
+}
+
+// take returns the position of the line for call, and notes its use.
+func (s *session) take(call *exchange.Call, q *query) (int32, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	pick := s.first
@@ -134,10 +142,10 @@ func (s *session) answer(call *exchange.Call) (*tape.Line, error) {
 	}
 	i, err := pick(call.Step, q)
 	if err != nil {
-		return nil, err
+		return -1, err
 	}
 	if i < 0 {
-		return nil, s.miss(call, q)
+		return -1, s.miss(call, q)
 	}
 	call.Line = int(s.Entries[i].Number)
 	if s.match.Sequence {
@@ -153,7 +161,7 @@ func (s *session) answer(call *exchange.Call) (*tape.Line, error) {
 			used(int(s.Entries[own[0]].Number))
 		}
 	}
-	return s.Line(i)
+	return i, nil
 }
 
 // first returns the first line that matches, or -1.
