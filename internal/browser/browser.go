@@ -123,7 +123,7 @@ func notStarted(ctx context.Context, program string, err error) error {
 	case ctx.Err() != nil:
 		return ctx.Err()
 	case errors.Is(err, chromedp.ErrNoDisplay):
-		return failure(exchange.CodeNoBrowser, "the browser cannot be shown: there is no display")
+		return failure(exchange.CodePage, "--headed cannot show the browser: there is no display")
 	}
 	return failure(exchange.CodeCrashed, "the browser %s did not start: %v", program, lastLine(err.Error()))
 }
