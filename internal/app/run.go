@@ -31,6 +31,10 @@ type RunOptions struct {
 	FailFast       bool
 	Jobs           int // 0 leaves it to the config
 	Shard, Shards  int // from 1; 0 if the run is whole
+
+	// OnStep and OnFlow, if not nil, follow the run as those of [runner.Runner] do.
+	OnStep func(flow, step string, status runner.Status)
+	OnFlow func(*runner.FlowResult)
 }
 
 // A session is one run command.
@@ -152,7 +156,11 @@ func (s *session) execute(ctx context.Context, transport http.RoundTripper, repo
 		// Replayed flows cannot disturb one another, and results keep their order.
 		r.Parallel = max(r.Parallel, min(runtime.GOMAXPROCS(0), 8))
 	}
-	r.OnStep = out.progress.step
+	r.OnStep = func(flow, step string, status runner.Status) {
+		if out.progress.step(flow, step, status); s.OnStep != nil {
+			s.OnStep(flow, step, status)
+		}
+	}
 	finished := 0
 	r.OnFlow = func(f *runner.FlowResult) {
 		if s.onFlow != nil {
@@ -163,7 +171,9 @@ func (s *session) execute(ctx context.Context, transport http.RoundTripper, repo
 			s.comparer.judge(finished, s.jobs[finished], f)
 		}
 		finished++
-		out.flow(f)
+		if out.flow(f); s.OnFlow != nil {
+			s.OnFlow(f)
+		}
 	}
 	result, err := r.Run(ctx, s.jobs...)
 	out.progress.stop()

@@ -1,0 +1,61 @@
+// "Replay all": sends the traffic to a destination, and sums up what has changed.
+
+import { post } from "./api.js";
+import { el, field, fill, select } from "./dom.js";
+import { badge, count, duration, userName } from "./format.js";
+import { differenceList, masked } from "./message.js";
+import { errorNotice, failureNotice } from "./result.js";
+
+export const destinationExample = 'destinations:\n  dev: { url: "http://127.0.0.1:8080", type: local }';
+
+/** The latest drift stays while requests are opened. */
+const outcome = el("div", { className: "stack", role: "status" });
+
+/** @param {Project} project @param {string} [chosen] */
+export const destinationSelect = (project, chosen) =>
+  select("to", (project.destinations ?? []).map((d) => [d.name, `${d.name} (${d.enabled ? d.type || "no type" : "disabled"})`]), chosen);
+
+/** @param {Subject} subject @param {HTMLElement} verdict @param {Child[]} more */
+const subjectRow = (subject, verdict, ...more) => el("div", "subject stack tight",
+  el("div", "row", verdict, masked(subject.request, "mono wrap strong"), el("span", "muted", userName(subject.user) + (subject.count > 1 ? `, ${subject.count} times` : ""))), ...more);
+
+/** @param {Subject[] | null} subjects */
+const total = (subjects) => (subjects ?? []).reduce((sum, subject) => sum + subject.count, 0);
+
+/** @param {DriftReport} report */
+function summary(report) {
+  const fresh = [...new Set((report.changed ?? []).flatMap((change) => change.newFields ?? []))];
+  /** @type {[number, string, string][]} */
+  const figures = [[report.identical, "identical", "good"], [total(report.changed), "changed", "warn"], [fresh.length, fresh.length === 1 ? "new field" : "new fields", "bad"], [total(report.failed), "failed", "bad"], [total(report.skipped), "skipped", ""]];
+  return el("section", "card drift",
+    el("header", {}, el("h2", "grow", `Drift of ${count(report.total, "request")}`), report.checkpoint !== "none" && badge(`checkpoint ${report.checkpoint}`, report.checkpoint === "kept" ? "bad" : ""), el("span", "muted", duration(report.durationMs))),
+    el("div", "figures", ...figures.map(([n, label, tone]) => el("div", {}, el("b", n ? tone : "muted", String(n)), " ", el("span", "muted", label)))),
+    ...(report.failed ?? []).map((note) => subjectRow(note, badge("failed", "bad"), masked(note.reason, "muted"))),
+    ...(report.changed ?? []).map((change) => subjectRow(change, badge("changed", "warn"), differenceList(change.differences),
+      !!change.newFields?.length && el("p", "bad new-fields", "Newly returned: ", masked(change.newFields.join(", "), "mono strong")))),
+    ...(report.skipped ?? []).map((note) => subjectRow(note, badge("skipped"), masked(note.reason, "muted"))));
+}
+
+/** @param {Project} project */
+export function driftPanel(project) {
+  if (!project.destinations) {
+    return el("div", "notice stack tight", el("p", {}, "To replay this traffic, name a destination in reprise.yaml, and start reprise ui again:"), el("pre", {}, destinationExample));
+  }
+  const to = destinationSelect(project), writes = el("input", { type: "checkbox", name: "writes" });
+  /** @param {SubmitEvent} event */
+  async function onsubmit(event) {
+    event.preventDefault();
+    if (outcome.ariaBusy) return;
+    fill(outcome, el("p", "row", el("span", "spinner"), `Sending to ${to.value}…`)).ariaBusy = "true";
+    try {
+      /** @type {{report: DriftReport, failure: Failure | null}} */
+      const { report, failure } = await post("drift", { to: to.value, writes: writes.checked });
+      fill(outcome, failure && failureNotice(failure), summary(report));
+    } catch (error) {
+      fill(outcome, errorNotice(error));
+    }
+    outcome.ariaBusy = null;
+  }
+  return el("div", "stack", el("form", { className: "toolbar", onsubmit }, field("Destination", to), el("button", "primary", "Replay all"),
+    project.checkpoint ? el("label", "row tight meaning", writes, "Also send writes, between a checkpoint and its restore") : el("p", "muted meaning", "Sends the reads again, each as its user.")), outcome);
+}
