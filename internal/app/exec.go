@@ -8,12 +8,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"slices"
-	"strconv"
-	"strings"
 	"sync"
-
-	"golang.org/x/term"
 
 	"github.com/reprise/reprise/internal/child"
 	"github.com/reprise/reprise/internal/exchange"
@@ -22,7 +17,6 @@ import (
 	"github.com/reprise/reprise/internal/printable"
 	"github.com/reprise/reprise/internal/project"
 	"github.com/reprise/reprise/internal/proxy"
-	"github.com/reprise/reprise/internal/tape"
 )
 
 // ExecOptions are the flags of the exec command, and what its command inherits.
@@ -46,13 +40,13 @@ func Exec(system System, o ExecOptions) (code int, err error) {
 	if err != nil {
 		return 0, err
 	}
-	seen := &tally{faults: map[string]bool{}, answers: map[string][2]string{}}
-	relay.OnFault, relay.OnSave = seen.fault, seen.saved
+	seen, saved := &tally{faults: map[string]bool{}}, &repeats{}
+	relay.OnFault, relay.OnSave = seen.fault, saved.note
 
 	code, err = w.behindProxy(relay, o, func(environ []string) int {
 		program := exec.Command(o.Command[0], o.Command[1:]...)
 		program.Env, program.Stdin, program.Stdout, program.Stderr = environ, o.Stdin, w.Stdout.Writer, w.Stderr.Writer
-		code, err := child.Run(program, signals, term.IsTerminal(int(o.Stdin.Fd())))
+		code, err := child.Run(program, signals)
 		if err != nil {
 			w.tell(fmt.Sprintf("reprise: cannot run %s: %v", o.Command[0], cmp.Or(errors.Unwrap(err), err)))
 		}
@@ -63,7 +57,7 @@ func Exec(system System, o ExecOptions) (code int, err error) {
 	}
 	seen.mu.Lock()
 	defer seen.mu.Unlock()
-	w.adviseOnRecording(o, code, relay.Execution.Replay.Match, seen)
+	w.adviseOnRecording(o, code, relay.Execution.Replay.Match, saved)
 	return code, w.listFaults(o, seen)
 }
 
@@ -103,16 +97,12 @@ func (w *workspace) behindProxy(relay *proxy.Relay, o ExecOptions, run func(envi
 	return code, <-served
 }
 
-// A tally is what there will be to say of a command's requests.
+// A tally counts a command's requests that got no answer, and keeps the first reasons.
 type tally struct {
 	mu         sync.Mutex
 	faults     map[string]bool
 	listed     []error
 	unanswered int
-
-	answers map[string][2]string // by request, the hashes of its first body and answer
-	repeat  string               // a request that got another answer later
-	rules   []string             // which would tell such answers apart
 }
 
 func (t *tally) fault(err error) {
@@ -124,29 +114,14 @@ func (t *tally) fault(err error) {
 	}
 }
 
-func (t *tally) saved(s exchange.Sealed) {
-	key := tape.Key(s.Request.Method, s.Request.URL)
-	now := [2]string{exchange.Hash([]byte(s.Request.Body)), strconv.Itoa(s.Answer.Status) + exchange.Hash(s.Answer.Bytes())}
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	first, repeated := t.answers[key]
-	if !repeated {
-		t.answers[key] = now
-	} else if first[1] != now[1] && t.repeat == "" {
-		if t.repeat, t.rules = key, []string{"sequence"}; first[0] != now[0] {
-			t.rules = []string{"sequence", "body"}
-		}
-	}
-}
-
-func (w *workspace) adviseOnRecording(o ExecOptions, code int, rules []string, seen *tally) {
+func (w *workspace) adviseOnRecording(o ExecOptions, code int, rules []string, saved *repeats) {
 	switch {
 	case o.Refresh && code != 0:
 		w.warn("the command did not pass, so the old lines stay")
-	case o.Record != "" && !o.Missing && len(seen.answers) == 0 && code == 0:
+	case o.Record != "" && !o.Missing && len(saved.first) == 0 && code == 0:
 		w.warn("nothing was recorded; if the command made requests, it does not use HTTPS_PROXY for them")
-	case seen.repeat != "" && !slices.ContainsFunc(seen.rules, func(rule string) bool { return slices.Contains(rules, rule) }):
-		w.warn(seen.repeat + " got several answers, and a replay gives only the first; replay with --match " + strings.Join(seen.rules, ","))
+	default:
+		w.warnOfRepeats(saved, rules)
 	}
 }
 

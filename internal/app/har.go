@@ -50,12 +50,14 @@ func ImportHAR(ctx context.Context, system System, o ImportOptions) error {
 
 	recorder := &cassette.Recorder{Path: o.Cassette, Transport: notSending{}, Warn: w.warn}
 	execution := &exchange.Execution{Masker: w.masker}
+	var saved repeats
 	for i := 0; i < len(exchanges) && err == nil; i++ {
-		err = cmp.Or(save(recorder.Tape(), execution, exchanges[i]), ctx.Err())
+		err = cmp.Or(save(recorder.Tape(), execution, exchanges[i], &saved), ctx.Err())
 	}
 	if err = cmp.Or(recorder.Close(), err); err != nil {
 		return err
 	}
+	w.warnOfRepeats(&saved, w.config.Replay.Match)
 	_, err = fmt.Fprintf(w.Stdout, "added %s to %s%s\n", count(len(exchanges), "line", "lines"), tape.Path(o.Cassette), leftOut)
 	return err
 }
@@ -88,7 +90,7 @@ func (o ImportOptions) choose(all []har.Exchange) (chosen []har.Exchange, leftOu
 	return chosen, "; left out " + strings.Join(counts, ", ")
 }
 
-func save(to exchange.Tape, execution *exchange.Execution, x har.Exchange) error {
+func save(to exchange.Tape, execution *exchange.Execution, x har.Exchange, saved *repeats) error {
 	call := &exchange.Call{Execution: execution, Request: x.Request}
 	if err := to.Cue(call); err != nil {
 		return err
@@ -96,6 +98,7 @@ func save(to exchange.Tape, execution *exchange.Execution, x har.Exchange) error
 	if sealed := call.Seal(x.Answer, nil); x.Masked {
 		sealed.Answer.Lookalikes = nil
 	}
+	saved.note(call.Sealed())
 	return call.Save(exchange.Notes{})
 }
 

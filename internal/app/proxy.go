@@ -68,7 +68,9 @@ func Proxy(ctx context.Context, system System, o ProxyOptions) error {
 		return err
 	}
 	relay.OnFault = func(err error) { w.tellFault(err, "keep the log-in live with --exclude PATH") }
+	var saved repeats
 	relay.OnSave = func(s exchange.Sealed) {
+		saved.note(s)
 		w.tell(fmt.Sprintf("recorded %s %s %d", s.Request.Method, s.Request.URL, s.Answer.Status))
 	}
 	records := proxy.Paths(o.Include, o.Exclude)
@@ -81,7 +83,9 @@ func Proxy(ctx context.Context, system System, o ProxyOptions) error {
 			Records: records, RewriteLinks: o.RewriteLinks,
 		}))
 	}
-	return cmp.Or(finish(true), err)
+	err = cmp.Or(finish(true), err)
+	w.warnOfRepeats(&saved, relay.Execution.Replay.Match)
+	return err
 }
 
 func (w *workspace) listen(address listen.Address) (*listen.Listener, error) {

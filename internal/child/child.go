@@ -15,7 +15,7 @@ import (
 //
 // A terminal sends Ctrl-C and Ctrl-\ to the command itself, which must not get
 // them twice: many programs take a second one as the order to skip cleaning up.
-func Run(command *exec.Cmd, signals <-chan os.Signal, inTerminal bool) (code int, err error) {
+func Run(command *exec.Cmd, signals <-chan os.Signal) (code int, err error) {
 	const cannotRun, notFound, bySignal = 126, 127, 128
 	if err := command.Start(); errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist) {
 		return notFound, err
@@ -27,7 +27,7 @@ func Run(command *exec.Cmd, signals <-chan os.Signal, inTerminal bool) (code int
 	for {
 		select {
 		case s := <-signals:
-			if !inTerminal || s != os.Interrupt && s != syscall.SIGQUIT {
+			if s != os.Interrupt && s != syscall.SIGQUIT || !inForeground() {
 				_ = command.Process.Signal(s) // it may have just ended
 			}
 		case err := <-ended:

@@ -9,3 +9,5 @@ import (
 
 // The console tells the command itself; catching these lets us outlive it.
 func passedOn() []os.Signal { return []os.Signal{os.Interrupt, syscall.SIGTERM} }
+
+func inForeground() bool { return true }

@@ -4,6 +4,7 @@ package programs
 
 import (
 	"bufio"
+	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -11,6 +12,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"testing"
 
@@ -80,5 +82,26 @@ func TestExecPassesSignalsOnAndOutlivesThem(t *testing.T) {
 	}
 	if err := command.Wait(); command.ProcessState.ExitCode() != 7 {
 		t.Errorf("got %v, want exit status 7", err)
+	}
+}
+
+func TestProxyNamesTheRuleForAPageThatChanged(t *testing.T) {
+	var visits atomic.Int32
+	upstream := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, visits.Add(1)) }))
+	t.Cleanup(upstream.Close)
+	var stderr strings.Builder
+	proxy := reprise(t, "proxy", "--upstream", upstream.URL, "--record", "tape", "-p", "0")
+	proxy.Stderr = &stderr
+	url, err := clitest.Launch(proxy)
+	check(t, err)
+	for range 2 {
+		response, err := http.Get(url)
+		check(t, err)
+		response.Body.Close()
+	}
+	check(t, proxy.Process.Signal(os.Interrupt))
+	check(t, proxy.Wait())
+	if !strings.HasSuffix(stderr.String(), "a replay gives only the first; replay with --match sequence\n") {
+		t.Errorf("got %q", stderr.String())
 	}
 }
