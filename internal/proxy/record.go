@@ -16,8 +16,8 @@ import (
 	"github.com/reprise/reprise/mask"
 )
 
-// lingerTime is how long a body may still take once its client has gone. A
-// client that reads only the status needs its line on replay all the same.
+// lingerTime is how long an answer may still take once its client has gone. A
+// client that does not wait for it needs its line on replay all the same.
 const lingerTime = 2 * time.Second
 
 // A trip is the life of a live request. It ends with the client's, unless it lingers.
@@ -27,9 +27,10 @@ type trip struct {
 	lingers atomic.Bool
 }
 
-func newTrip(client context.Context) *trip {
+func newTrip(client context.Context, lingers bool) *trip {
 	ctx, cancel := context.WithCancel(context.WithoutCancel(client))
 	t := &trip{ctx: ctx}
+	t.lingers.Store(lingers)
 	stop := context.AfterFunc(client, func() {
 		if t.lingers.Load() {
 			time.AfterFunc(lingerTime, cancel)

@@ -147,7 +147,7 @@ func (p *Relay) send(w http.ResponseWriter, r *http.Request, way passage) {
 		reply.Fail(w, errors.New("the URL is not valid"))
 		return
 	}
-	trip := newTrip(r.Context())
+	trip := newTrip(r.Context(), way.record)
 	defer trip.end()
 	w.Header()["Content-Type"] = nil // or net/http would guess one
 	(&httputil.ReverseProxy{

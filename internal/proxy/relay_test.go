@@ -13,6 +13,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/coder/websocket"
 
@@ -200,6 +201,23 @@ func TestClientThatReadsOnlyTheStatusGetsItsLine(t *testing.T) {
 	r.expect("saved")
 	if got := len(r.lines()[0].BodyText); got != 400_000 {
 		t.Errorf("the line has %d bytes", got)
+	}
+}
+
+func TestClientThatWaitsForNothingGetsItsLine(t *testing.T) {
+	arrived, gone := make(chan struct{}), make(chan struct{})
+	r := newRig(t, func(w http.ResponseWriter, _ *http.Request) {
+		close(arrived)
+		<-gone
+		_, _ = io.WriteString(w, "noted")
+	})
+	conn := r.dial("GET /beacon HTTP/1.1\r\nHost: a\r\n\r\n")
+	<-arrived
+	conn.Close()
+	time.AfterFunc(lingerTime/40, func() { close(gone) })
+	r.expect("saved")
+	if got := r.lines()[0].BodyText; got != "noted" {
+		t.Errorf("the line has %q", got)
 	}
 }
 

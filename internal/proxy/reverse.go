@@ -26,12 +26,12 @@ func (p *Reverse) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	way := passage{
 		origin: p.Origin, target: p.Base + listen.Target(r), record: p.Records(r.URL.Path),
 		editReply: func(recorded *reply.Reply) {
-			if reply.AdoptCookies(recorded.Header, p.Base); p.RewriteLinks {
+			if p.adopt(recorded.Header); p.RewriteLinks {
 				links.Rewrite(recorded)
 			}
 		},
 		editResponse: func(response *http.Response) error {
-			if reply.AdoptCookies(response.Header, p.Base); p.RewriteLinks {
+			if p.adopt(response.Header); p.RewriteLinks {
 				return links.RewriteLive(response)
 			}
 			return nil
@@ -52,6 +52,15 @@ func (p *Reverse) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		r.Header.Del("If-Modified-Since")
 	}
 	p.Relay.serve(w, r, way)
+}
+
+// adopt makes the upstream's cookies and redirects hold for this server's root.
+func (p *Reverse) adopt(header http.Header) {
+	reply.AdoptCookies(header, p.Base)
+	rest, below := strings.CutPrefix(header.Get("Location"), p.Base)
+	if below && p.Base != "" && (rest == "" || strings.ContainsAny(rest[:1], "/?#")) {
+		header.Set("Location", "/"+strings.TrimLeft(rest, `/\`))
+	}
 }
 
 // Paths returns a test for paths that match a pattern of include, if it has any,
