@@ -59,7 +59,7 @@ type param struct {
 type body struct {
 	Size     float64 `json:"size"`
 	MimeType string  `json:"mimeType"`
-	Text     string  `json:"text,omitempty"`
+	Text     *string `json:"text,omitempty"` // nil if it was not saved
 	Encoding string  `json:"encoding,omitempty"`
 	Comment  string  `json:"comment,omitempty"`
 }

@@ -2,6 +2,7 @@ package har
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/base64"
 	"errors"
 	"fmt"
@@ -112,7 +113,10 @@ func (e entry) exchange() (x Exchange, err error) {
 		return x, err
 	}
 	scheme, _, _ := strings.Cut(strings.ToLower(x.Request.URL), ":")
-	hasBody, status := e.Response.Content.Text != "", x.Answer.Status
+	saved, status := e.Response.Content, x.Answer.Status
+	hasBody := saved.text() != ""
+	// Playwright gives the size -1 to a body that it did not get, and to all in its minimal mode.
+	hadBody := saved.Size > 0 || saved.Size < 0 && saved.Text == nil && status != http.StatusNoContent && x.Answer.Header.Get("Content-Length") != "0"
 	switch {
 	case scheme != "http" && scheme != "https" && !strings.HasPrefix(scheme, masktext.Bare) || status == http.StatusSwitchingProtocols:
 		x.Unfit = "not HTTP"
@@ -121,7 +125,7 @@ func (e entry) exchange() (x Exchange, err error) {
 	case status == http.StatusNotModified && hasBody: // from the browser's cache, which the next client lacks
 		x.Answer.Status = http.StatusOK
 	case status == http.StatusNotModified,
-		!hasBody && e.Response.Content.Size > 0 && status/100 != 3 && x.Request.Method != http.MethodHead:
+		!hasBody && hadBody && status/100 != 3 && x.Request.Method != http.MethodHead:
 		x.Unfit = "saved without the body"
 	}
 	return x, nil
@@ -172,20 +176,22 @@ func (r response) answer() (*exchange.Answer, error) {
 			a.Header.Add("Set-Cookie", cookie.Name+"="+cookie.Value)
 		}
 	}
-	if a.Header["Content-Type"] == nil && r.Content.Text != "" && strings.Contains(r.Content.MimeType, "/") {
+	if a.Header["Content-Type"] == nil && r.Content.text() != "" && strings.Contains(r.Content.MimeType, "/") {
 		a.Header.Set("Content-Type", r.Content.MimeType)
 	}
 	if r.Content.Encoding != "base64" {
-		a.SetBody(content.Bytes(r.Content.Text, a.ContentType()))
+		a.SetBody(content.Bytes(r.Content.text(), a.ContentType()))
 		return a, nil
 	}
-	data, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(r.Content.Text, "=\r\n"))
+	data, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(r.Content.text(), "=\r\n"))
 	if err != nil {
 		return nil, errors.New("its response's content is not base64, as it claims to be")
 	}
 	a.SetBody(data)
 	return a, nil
 }
+
+func (b body) text() string { return *cmp.Or(b.Text, new("")) }
 
 func (m message) header() http.Header {
 	header := http.Header{}

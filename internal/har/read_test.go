@@ -58,3 +58,18 @@ func TestMultipartParamsBecomeParts(t *testing.T) {
 		t.Errorf("got %+v", parts)
 	}
 }
+
+func TestBodyOfUnknownSizeIsNotTakenForEmpty(t *testing.T) {
+	for response, want := range map[string]string{
+		`"status": 200, "content": {"size": -1}`:                                                        "saved without the body",
+		`"status": 200, "content": {"size": -1, "text": ""}`:                                            "",
+		`"status": 200, "content": {"size": 0}`:                                                         "",
+		`"status": 204, "content": {"size": -1}`:                                                        "",
+		`"status": 302, "content": {"size": -1}`:                                                        "",
+		`"status": 200, "content": {"size": -1}, "headers": [{"name": "content-length", "value": "0"}]`: "",
+	} {
+		if got, err := read(t, archive(get, response)); err != nil || got[0].Unfit != want {
+			t.Errorf("%s gave %+v, %v, want %q", response, got, err, want)
+		}
+	}
+}

@@ -91,14 +91,14 @@ func responseOf(a *exchange.Answer) response {
 		r.Cookies = append(r.Cookies, pair{name, value})
 	}
 	data := a.Bytes()
-	r.Content = body{Size: float64(len(data)), MimeType: a.ContentType(), Text: a.Text}
+	r.Content = body{Size: float64(len(data)), MimeType: a.ContentType(), Text: &a.Text}
 	switch {
 	case a.Omitted:
 		r.Content.Comment = "the body was binary and held a secret, so it was left out"
 	case a.Binary != nil:
-		r.Content.Text, r.Content.Encoding = base64.StdEncoding.EncodeToString(data), "base64"
+		r.Content.Text, r.Content.Encoding = new(base64.StdEncoding.EncodeToString(data)), "base64"
 	case a.Events != nil:
-		r.Content.Text = string(data)
+		r.Content.Text = new(string(data))
 	}
 	return r
 }
