@@ -9,11 +9,15 @@ import (
 // cacheBytes bounds the memory of the replies that are kept ready.
 const cacheBytes = 32 << 20
 
+// admitEvery is how many replies a full cache is offered for each that it takes.
+const admitEvery = 16
+
 // A cache spares a repeated request the masking, matching and decoding. Its zero value is empty.
 type cache struct {
 	mu      sync.RWMutex
 	replies map[request]*reply.Reply
 	size    int
+	offered int // replies, while it was full
 }
 
 func (c *cache) get(asked request) *reply.Reply {
@@ -22,14 +26,19 @@ func (c *cache) get(asked request) *reply.Reply {
 	return c.replies[asked]
 }
 
-// put makes room at random: a client that goes round more URLs than fit would
-// never find one, if the oldest went first.
+// put makes room at random, and only now and then: a client that goes round more
+// URLs than fit would else pay for keeping replies that are gone by their next turn.
 func (c *cache) put(asked request, ready *reply.Reply) {
 	size := sizeOf(asked, ready)
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if size > cacheBytes/4 || c.replies[asked] != nil {
 		return
+	}
+	if c.size+size > cacheBytes {
+		if c.offered++; c.offered%admitEvery != 0 {
+			return
+		}
 	}
 	for old, evicted := range c.replies {
 		if c.size+size <= cacheBytes {

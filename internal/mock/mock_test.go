@@ -67,7 +67,10 @@ func TestCacheIsBounded(t *testing.T) {
 	body := make([]byte, 1<<20)
 	for i := range 100 {
 		asked := request{target: fmt.Sprint(i)}
-		if c.put(asked, &reply.Reply{Body: body}); c.get(asked) == nil {
+		for range admitEvery {
+			c.put(asked, &reply.Reply{Body: body})
+		}
+		if c.get(asked) == nil {
 			t.Fatalf("reply %d is not there", i)
 		}
 	}
