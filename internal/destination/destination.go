@@ -57,6 +57,7 @@ type Sender struct {
 
 	written map[string]bool // the ids of its audit entries
 	late    int
+	refused bool
 }
 
 // Open returns a Sender, or audits and returns the reason why nothing may go to that destination.

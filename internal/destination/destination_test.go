@@ -75,11 +75,11 @@ func TestSilentServerTimesOut(t *testing.T) {
 	})
 }
 
-func TestPathsStayOnTheOrigin(t *testing.T) {
+func TestPathsStayUnderTheURL(t *testing.T) {
 	s, _ := open(t, "https://dev.invalid/api", true, guard.Dialer{})
 	for path, want := range map[string]string{
-		"/a?b=c": "https://dev.invalid/api/a?b=c", "/../../a": "https://dev.invalid/a", "/@other.invalid": "https://dev.invalid/api/@other.invalid",
-		"/a\r\nX: 1": "https://dev.invalid/api/aX:%201", "/..//other.invalid": "https://dev.invalid//other.invalid",
+		"/a?b=c": "https://dev.invalid/api/a?b=c", "/b/../a": "https://dev.invalid/api/a", "/@other.invalid": "https://dev.invalid/api/@other.invalid",
+		"/a\r\nX: 1": "https://dev.invalid/api/aX:%201", "/..//other.invalid": "", "/../../a": "", "/%2e%2e/api2": "", `/a\..\..`: "",
 		"//other.invalid": "", `/\other.invalid`: "", ".other.invalid": "", ":81/": "", "": "",
 	} {
 		if got, err := s.Preview(Request{Method: "GET", Path: path}); got.URL != want || Is(err, CodeRefused) != (want == "") {

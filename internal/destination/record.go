@@ -20,12 +20,16 @@ const maxAuditedBody = 64 << 10
 // Refuse audits that r, or with a zero r the whole command, is refused, and returns that as an error.
 func (s *Sender) Refuse(r Request, reason string) error { return s.refuse(s.newEntry(r), reason) }
 
+// Refused reports whether anything was refused, be it a request of a login or logout flow.
+func (s *Sender) Refused() bool { return s.refused }
+
 // Decline audits that the user chose not to send r.
 func (s *Sender) Decline(r Request) error {
 	return s.write(s.newEntry(r), audit.Declined, "it was not confirmed")
 }
 
 func (s *Sender) refuse(entry *audit.Entry, reason string) error {
+	s.refused = true
 	err := s.write(entry, audit.Refused, reason)
 	message := fmt.Sprintf("refused to send to %q: %s", entry.Destination, entry.Reason)
 	return cmp.Or(err, error(&exchange.Error{Code: CodeRefused, Message: message}))

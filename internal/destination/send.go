@@ -73,6 +73,9 @@ func (s *Sender) build(r Request) (*http.Request, error) {
 	if err != nil || !s.owns(target) {
 		return nil, errors.New("the path would leave the destination's origin")
 	}
+	if !strings.HasPrefix(target.Path, strings.TrimSuffix(s.origin.Path, "/")+"/") {
+		return nil, errors.New("the path would climb out of the destination's url")
+	}
 	header := http.Header{}
 	for name, value := range map[string]string{"Content-Type": r.ContentType, "Accept": r.Accept} {
 		if value != "" {

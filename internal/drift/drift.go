@@ -3,7 +3,6 @@
 package drift
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"net/http"
@@ -43,7 +42,7 @@ type session struct {
 
 // Run sends the recordings in order. It returns a report with an error if it
 // was stopped midway, or if the checkpoint could not be restored.
-func (d *Drift) Run(ctx context.Context, recordings []Recording) (*Report, error) {
+func (d *Drift) Run(ctx context.Context, recordings []Recording) (report *Report, err error) {
 	started := time.Now()
 	if d.Writes && d.Config.Checkpoint == nil {
 		return nil, d.refuse("--writes needs drift.checkpoint in the config, with commands that take and restore a copy of the data")
@@ -57,19 +56,26 @@ func (d *Drift) Run(ctx context.Context, recordings []Recording) (*Report, error
 		return nil, err
 	}
 
-	report := &Report{Writes: d.Writes, Checkpoint: CheckpointNone}
-	for i := 0; i < len(recordings) && err == nil; i++ {
-		err = cmp.Or(ctx.Err(), d.resend(ctx, &recordings[i], report))
-	}
-	d.logOut(context.WithoutCancel(ctx))
-	if d.Writes {
-		report.Checkpoint = CheckpointRestored
-		if failure := d.restoreCheckpoint(); failure != nil {
-			report.Checkpoint, err = CheckpointKept, failure
+	report = &Report{Writes: d.Writes, Checkpoint: CheckpointNone}
+	defer func() { // so that not even a panic leaves the writes in place
+		if d.Writes {
+			report.Checkpoint = CheckpointRestored
+			if failure := d.restoreCheckpoint(); failure != nil {
+				report.Checkpoint, err = CheckpointKept, failure
+			}
+		}
+		report.hide(d.Masker.Hunt)
+		report.Refused, report.DurationMs = d.Sender.Refused(), time.Since(started).Milliseconds()
+	}()
+	for i := range recordings {
+		if err == nil {
+			err = d.resend(ctx, &recordings[i], report)
+		}
+		if err != nil {
+			report.note(&report.Skipped, &recordings[i], "the drift was stopped before this was compared")
 		}
 	}
-	report.hide(d.Masker.Hunt)
-	report.DurationMs = time.Since(started).Milliseconds()
+	d.logOut(context.WithoutCancel(ctx))
 	return report, err
 }
 
@@ -77,7 +83,7 @@ func (d *Drift) refuse(format string, args ...any) error {
 	return d.Sender.Refuse(destination.Request{}, fmt.Sprintf(format, args...))
 }
 
-// resend adds one recording to the report. An error ends the run.
+// resend adds one recording to the report, or returns an error that ends the run.
 func (d *Drift) resend(ctx context.Context, r *Recording, report *Report) error {
 	reason := d.skipReason(r)
 	if reason == "" && r.User != nil && ctx.Err() == nil {
@@ -98,12 +104,11 @@ func (d *Drift) resend(ctx context.Context, r *Recording, report *Report) error 
 	}
 
 	reply, err := d.Sender.Send(ctx, r.Request)
-	switch refused := destination.Is(err, destination.CodeRefused); {
+	switch {
 	case ctx.Err() != nil:
 		return ctx.Err()
-	case refused || destination.Is(err, destination.CodeFailed):
+	case destination.Is(err, destination.CodeRefused) || destination.Is(err, destination.CodeFailed):
 		report.note(&report.Failed, r, err.Error())
-		report.Refused = report.Refused || refused
 		return nil
 	case err != nil:
 		return err

@@ -25,7 +25,7 @@ type Report struct {
 	Checkpoint string   `json:"checkpoint"`
 	DurationMs int64    `json:"durationMs"`
 
-	Refused bool `json:"-"` // one of the failures is a refusal
+	Refused bool `json:"-"` // a request was refused, perhaps that of a login
 }
 
 // A Subject is a request that one user made, perhaps several times with the same outcome.

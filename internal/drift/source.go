@@ -3,8 +3,10 @@ package drift
 import (
 	"fmt"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/reprise/reprise/internal/destination"
 	"github.com/reprise/reprise/internal/exchange"
@@ -26,6 +28,9 @@ type Recording struct {
 
 	// Lost, if not empty, says why the request is not there in full.
 	Lost string
+
+	// PathMasked says that one mask stands for the whole URL, so Request.Path is a guess.
+	PathMasked bool
 }
 
 // FromTraffic returns the recording in an entry of the file called source.
@@ -39,11 +44,8 @@ func FromTraffic(source string, e *traffic.Entry) Recording {
 	if _, isText := e.Body.Any.(string); e.Body.Any != nil && !isText && e.ContentType == "" {
 		r.Request.ContentType = "application/json"
 	}
-	switch {
-	case e.BodyCut:
+	if e.BodyCut {
 		r.Lost = "its body was cut"
-	case strings.Contains(r.Request.Body, traffic.Redacted):
-		r.Lost = reasonRedacted
 	}
 	return r
 }
@@ -58,8 +60,10 @@ func FromLine(source string, number int, line *tape.Line) Recording {
 	if path == "" || path[0] == '?' {
 		path = "/" + path
 	}
+	beforeQuery, _, _ := strings.Cut(line.URL, "?")
+	_, onlyMask := masktext.Is(beforeQuery)
 	r := Recording{
-		ID: fmt.Sprint(number), Answer: Summary(line.Answer()),
+		ID: fmt.Sprint(number), PathMasked: onlyMask, Answer: Summary(line.Answer()),
 		Request: destination.Request{
 			Method: line.Method, Path: path, Body: asked.Body, Source: fmt.Sprintf("%s:%d", source, number),
 			ContentType: asked.Header.Get("Content-Type"), Accept: asked.Header.Get("Accept"),
@@ -78,10 +82,31 @@ func FromLine(source string, number int, line *tape.Line) Recording {
 
 // Summary returns the status and shape of an answer that is masked already.
 func Summary(masked *exchange.Answer) shape.Answer {
-	return shape.Answer{Status: masked.Status, Shape: shape.OfAnswer(masked, func(key string) string { return key })}
+	return shape.Answer{Status: masked.Status, Shape: shape.OfMasked(masked, func(key string) string { return key })}
 }
 
-const reasonRedacted = "its body has a redacted value"
+// hasGap reports whether text holds a mask or a redaction, percent-encoded or not.
+func hasGap(text string) bool {
+	text = strings.NewReplacer("%2A", "*", "%2a", "*", "%5B", "[", "%5b", "[", "%5D", "]", "%5d", "]").Replace(text)
+	return masktext.Has(text) || strings.Contains(text, traffic.Redacted)
+}
+
+var numberMember = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`("[\w-]+")\s*:\s*\d`) })
+
+// hasSecretNumber finds what masking leaves in JSON: a number under a credential's name, such as a PIN.
+func (d *Drift) hasSecretNumber(body string) bool {
+	asked := map[string]bool{}
+	for _, match := range numberMember().FindAllStringSubmatch(body, -1) {
+		if asked[match[1]] {
+			continue
+		}
+		asked[match[1]] = true
+		if strings.HasSuffix(d.Masker.Fork().Text("{"+match[1]+`:"905172"}`), masktext.Bare+`"}`) {
+			return true
+		}
+	}
+	return false
+}
 
 func (r *Recording) writes() bool {
 	return !slices.Contains([]string{http.MethodGet, http.MethodHead, http.MethodOptions}, r.Request.Method)
@@ -89,18 +114,19 @@ func (r *Recording) writes() bool {
 
 // skipReason returns why r is not sent, or "". Whether its user can be logged in is found out later.
 func (d *Drift) skipReason(r *Recording) string {
-	underAuth := traffic.UnderAuth(r.Request.Path, d.Config.AuthPaths)
 	switch {
-	case r.writes() && underAuth:
+	case r.writes() && traffic.UnderAuth(r.Request.Path, d.Config.AuthPaths):
 		return "it is a write under an auth path"
-	case underAuth && traffic.LogsOut(r.Request.Path):
+	case traffic.LogsOut(r.Request.Path):
 		return "it would log its user out"
 	case r.Lost != "":
 		return r.Lost
-	case masktext.Has(r.Request.Path):
+	case r.PathMasked || hasGap(r.Request.Path):
 		return "its URL holds a mask"
-	case masktext.Has(r.Request.Body + " " + r.Request.ContentType + " " + r.Request.Accept):
-		return reasonRedacted
+	case hasGap(r.Request.Body + " " + r.Request.ContentType + " " + r.Request.Accept):
+		return "its body has a redacted value"
+	case d.hasSecretNumber(r.Request.Body):
+		return "its body has a number under a credential's name"
 	case r.Answer.Status == http.StatusNotModified || r.Answer.Status == http.StatusPartialContent:
 		return "its answer depended on a header that is not sent again"
 	case r.writes() && !d.Writes:

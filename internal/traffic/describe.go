@@ -13,6 +13,7 @@ import (
 	"github.com/reprise/reprise/internal/jsonv"
 	"github.com/reprise/reprise/internal/masktext"
 	"github.com/reprise/reprise/internal/printable"
+	"github.com/reprise/reprise/internal/weburl"
 )
 
 // Redacted stands for a value that is not kept.
@@ -26,6 +27,16 @@ const (
 var (
 	sensitiveKey  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)` + sensitiveWords) })
 	sensitiveText = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)(?:` + sensitiveWords + `)[\w-]*["']?\s*[:=>]`) })
+
+	// Some words count as a whole segment, and others also as a part of one, as in reset-password.
+	authSegment = sync.OnceValue(func() *regexp.Regexp {
+		whole := `/(?:authenticate|authorize|register|oauth2?|sso|sessions?)(?:$|[/.;])`
+		part := `[/_-](?:auth|token|password|log[_-]?in|sign[_-]?(?:in|up))(?:$|[/.;_-])`
+		return regexp.MustCompile(whole + "|" + part)
+	})
+	logoutWord = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?:[/._?&-]|action=)(?:log[_-]?o(?:ut|ff)|sign[_-]?out)`)
+	})
 
 	// A number, a UUID or other long hex, or a long word with a digit in it.
 	idSegment = sync.OnceValue(func() *regexp.Regexp {
@@ -45,25 +56,26 @@ func Route(target string) string {
 	return strings.Join(segments, "/")
 }
 
+// asServed returns a path without its query, in lower case and as a server would route it.
+func asServed(target string) string {
+	if wire, err := weburl.Wire("http://host" + target); err == nil {
+		target = wire.Path
+	}
+	return path.Clean(strings.ToLower(target))
+}
+
 // UnderAuth reports whether a path is about logging in or out: by one of its segments, or by lying under one of more.
 func UnderAuth(target string, more []string) bool {
-	target, _, _ = strings.Cut(strings.ToLower(target), "?")
-	if decoded, err := url.PathUnescape(target); err == nil {
-		target = decoded
-	}
-	target = path.Clean(target)
-	words := strings.Fields("auth authenticate authorize login logout signin signout signup register oauth oauth2 sso session sessions token password")
-	return slices.ContainsFunc(strings.Split(target, "/"), func(segment string) bool {
-		return slices.Contains(words, withoutSeparators(strings.TrimSuffix(segment, path.Ext(segment))))
-	}) || slices.ContainsFunc(more, func(prefix string) bool {
-		return strings.HasPrefix(target+"/", strings.TrimSuffix(strings.ToLower(prefix), "/")+"/")
+	served := asServed(target)
+	return authSegment().MatchString(served) || LogsOut(target) || slices.ContainsFunc(more, func(prefix string) bool {
+		return strings.HasPrefix(served+"/", strings.TrimSuffix(asServed(prefix), "/")+"/")
 	})
 }
 
 // LogsOut reports whether a path ends a session, as some do even for a GET.
 func LogsOut(target string) bool {
-	target, _, _ = strings.Cut(withoutSeparators(strings.ToLower(target)), "?")
-	return strings.Contains(target, "logout") || strings.Contains(target, "signout")
+	_, query, _ := strings.Cut(strings.ToLower(target), "?")
+	return logoutWord().MatchString(asServed(target) + "?" + query)
 }
 
 func withoutSeparators(name string) string {

@@ -54,7 +54,8 @@ func (t *Tap) RoundTrip(request *http.Request) (*http.Response, error) {
 	base := strings.TrimSuffix(t.Upstream.Path, "/")
 	path := strings.TrimPrefix(request.URL.Path, base)
 	preflight := request.Method == http.MethodOptions && request.Header.Get("Access-Control-Request-Method") != ""
-	if request.Header.Get(destination.ReplayHeader) != "" || preflight || isAsset(path, "") || !t.Keeps(path) {
+	asset := (request.Method == http.MethodGet || request.Method == http.MethodHead) && isAsset(path, "")
+	if request.Header.Get(destination.ReplayHeader) != "" || preflight || asset || !t.Keeps(path) {
 		return t.Live.RoundTrip(request)
 	}
 	who, started := t.callerOf(request), time.Now()

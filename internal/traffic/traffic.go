@@ -74,15 +74,14 @@ func (e *Entry) Hide(hide func(string) string) {
 	e.User = e.User.Hidden(hide)
 }
 
-// Mask masks the secrets that masker knows or detects in an entry that was read back.
+// Mask masks and redacts an entry that was read back, as if it were noted now.
 func (e *Entry) Mask(masker *mask.Masker) {
 	body := e.BodyText()
 	masker.Adopt(e.Path + " " + body)
 	header := http.Header{"Content-Type": {e.ContentType}}
 	masked := exchange.Seal(masker, exchange.Request{URL: e.Path, Header: header, Body: body}, nil, nil).Request
-	if e.Path = masked.URL; masked.Body != body {
-		e.Body.Any, _ = keptBody(masked)
-	}
+	kept, cut := keptBody(masked)
+	e.Path, e.Body.Any, e.BodyCut = masked.URL, kept, e.BodyCut || cut
 }
 
 // Hidden returns a copy of u, which may be nil, with its texts passed through hide.

@@ -151,9 +151,37 @@ func TestRoute(t *testing.T) {
 	}
 }
 
+func TestLogsOut(t *testing.T) {
+	for path, want := range map[string]bool{
+		"/logout-all": true, "/log%6fut": true, "/wp-login.php?action=logout": true, "/?logout": true, "/Account/LogOff": true, "/sign_out": true,
+		"/catalog-outlet": false, "/design-outline": false, "/events?type=logout": false, "/login": false,
+	} {
+		if LogsOut(path) != want {
+			t.Errorf("%s: want %v", path, want)
+		}
+	}
+}
+
+func TestAWriteIsNoAsset(t *testing.T) {
+	tap := newTap(t)
+	if tap.post("/images/a.png", ""); len(tap.entries()) != 1 {
+		t.Error("it was not noted")
+	}
+}
+
+func TestABodyThatMaskingMakesTooLongCountsAsCut(t *testing.T) {
+	body, _ := jsonv.Parse(`{"a":"` + strings.Repeat("x", maxBody-20) + `","otp":1}`)
+	e := &Entry{Path: "/a", Body: Value{body}}
+	if e.Mask(mask.New(mask.Rules{})); !e.BodyCut {
+		t.Errorf("%d bytes are taken for the whole body", len(e.BodyText()))
+	}
+}
+
 func TestUnderAuth(t *testing.T) {
 	for path, want := range map[string]bool{
 		"/api/auth/x": true, "/users/sign_in.json": true, "/%6Cogin": true, "/a/../me/keys/1": true,
+		`/api\login`: true, "/login;v=1": true, "/reset-password": true, "/api-token-auth/": true, "/x/%2e%2e/me/keys": true, "/logoutAll": true,
+		"/cash-register": false, "/tokenizer": false, "/plug-in": false, "/blog-index": false, "/catalog-outlet": false,
 		"/authors": false, "/notes?next=/login": false, "/me/keystone": false,
 	} {
 		if UnderAuth(path, []string{"/me/keys/"}) != want {

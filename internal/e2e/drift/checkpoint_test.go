@@ -10,6 +10,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"os/exec"
+	"os/signal"
 	"os/user"
 	"path/filepath"
 	"regexp"
@@ -163,8 +164,19 @@ func startPostgreSQL(t *testing.T) {
 	}
 }
 
-func TestCtrlCRestoresAfterTheWriteUnderWay(t *testing.T) {
+func TestASignalRestoresAfterTheWriteUnderWay(t *testing.T) {
 	clitest.Need(t, "sh")
+	for _, stop := range []os.Signal{os.Interrupt, syscall.SIGHUP} {
+		t.Run(stop.String(), func(t *testing.T) {
+			if signal.Ignored(stop) && stop == syscall.SIGHUP {
+				t.Skip("hang-ups are ignored here, and reprise inherits that")
+			}
+			checkStop(t, stop)
+		})
+	}
+}
+
+func checkStop(t *testing.T, stop os.Signal) {
 	const config = `drift: {checkpoint: {take: [sh, -c, "echo take >>log"], restore: [sh, -c, "echo restore >>log"], drop: [sh, -c, "echo drop >>log"]}}`
 	arrived, answer := make(chan bool, 2), make(chan bool)
 	var drift *exec.Cmd
@@ -176,11 +188,13 @@ func TestCtrlCRestoresAfterTheWriteUnderWay(t *testing.T) {
 		fmt.Fprintln(log, r.Method)
 	})
 	second := exec.Command(drift.Path, drift.Args[1:]...)
+	var report strings.Builder
+	drift.Stdout = &report
 	if err := drift.Start(); err != nil {
 		t.Fatal(err)
 	}
 	<-arrived
-	if err := drift.Process.Signal(os.Interrupt); err != nil {
+	if err := drift.Process.Signal(stop); err != nil {
 		t.Error(err)
 	}
 	second.Dir = drift.Dir
@@ -190,6 +204,9 @@ func TestCtrlCRestoresAfterTheWriteUnderWay(t *testing.T) {
 	close(answer)
 	if _ = drift.Wait(); drift.ProcessState.ExitCode() != 130 {
 		t.Errorf("%s, want exit 130", drift.ProcessState)
+	}
+	if !strings.Contains(report.String(), "2 requests: 1 identical, 0 changed, 1 skipped") {
+		t.Errorf("the request that was not sent is missing from:\n%s", &report)
 	}
 	if got, want := string(must(os.ReadFile(filepath.Join(drift.Dir, "log")))), "take\nPOST\nrestore\ndrop\n"; got != want {
 		t.Errorf("the order was %q, want %q", got, want)
