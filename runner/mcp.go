@@ -81,7 +81,7 @@ func (a *attempt) ask(ctx context.Context, params any) (*exchange.Answer, error)
 		return nil, err
 	}
 	a.elapsed = time.Since(started)
-	return exchange.MCPAnswer(exchange.ScrubFields(value, a.job.Flow.Model.MCP.ScrubFields, a.masker), failed), nil
+	return exchange.KeptAnswer(value, failed, a.job.Flow.Model.MCP.ScrubFields, a.masker), nil
 }
 
 // server returns the execution's client of a server, which it starts if need be.

@@ -49,7 +49,24 @@ type shelf struct {
 }
 
 func (w *workspace) openShelf(name string) (*shelf, error) {
-	index, err := tape.Open(tape.Path(name))
+	return w.shelve(tape.Open(tape.Path(name)))
+}
+
+// openWithFixtures is openShelf with the folder's mcp-replay fixtures, numbered on from the last line.
+func (w *workspace) openWithFixtures(name string) (*shelf, error) {
+	s, err := w.shelve(tape.OpenWithFixtures(name))
+	if err != nil {
+		return nil, err
+	}
+	var last int32
+	for i := range s.Entries {
+		last = max(last+1, s.Entries[i].Number)
+		s.Entries[i].Number = last
+	}
+	return s, nil
+}
+
+func (w *workspace) shelve(index *tape.Index, err error) (*shelf, error) {
 	if err != nil {
 		return nil, err
 	}
@@ -73,9 +90,16 @@ func (s *shelf) maskerOf(line *tape.Line) *mask.Masker {
 func (s *shelf) shown(position int) (*tape.Line, error) {
 	line, err := s.Line(int32(position))
 	if err == nil {
-		line.Scrub(s.maskerOf(line))
+		s.scrub(line)
 	}
 	return line, err
+}
+
+// scrub rids a line of secrets and of the config's mcp.scrubFields, and reports whether it had any.
+func (s *shelf) scrub(line *tape.Line) bool {
+	masker := s.maskerOf(line)
+	dropped := line.DropFields(s.config.MCP.ScrubFields, masker)
+	return line.Scrub(masker) || dropped
 }
 
 // numbered is shown for the line with that number, of the cassette called name.
@@ -136,7 +160,7 @@ func openCassette(system System, name string) (*shelf, error) {
 	if err != nil {
 		return nil, err
 	}
-	return w.openShelf(name)
+	return w.openWithFixtures(name)
 }
 
 func recordedBy(flow, step string, row int) string {
@@ -167,7 +191,8 @@ func ShowCassette(system System, name string, number int, json bool) error {
 
 	out := page{bufio.NewWriter(s.Stdout)}
 	asked, answer := line.Asked(), line.Answer()
-	out.line(fmt.Sprintf("# %s:%d  %s", s.Path, number, strings.TrimPrefix(recordedBy(line.Flow, line.Step, line.Row), "-")))
+	file, at := s.Place(int32(slices.IndexFunc(s.Entries, func(e tape.Entry) bool { return int(e.Number) == number })))
+	out.line(fmt.Sprintf("# %s:%d  %s", file, at, strings.TrimPrefix(recordedBy(line.Flow, line.Step, line.Row), "-")))
 	out.message(line.Method+" "+line.URL, asked.Header, asked.Body)
 	for _, part := range asked.Parts {
 		if part.IsFile() {

@@ -4,14 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"net/http"
-	"os"
 	"path/filepath"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/reprise/reprise/cassette"
 	"github.com/reprise/reprise/internal/config"
@@ -21,9 +18,7 @@ import (
 	"github.com/reprise/reprise/internal/mcp/standin"
 	"github.com/reprise/reprise/internal/model"
 	"github.com/reprise/reprise/internal/source"
-	"github.com/reprise/reprise/internal/tape"
 	"github.com/reprise/reprise/internal/template"
-	"github.com/reprise/reprise/mask"
 )
 
 // StandInOptions are the flags of mcp record and mcp replay.
@@ -50,6 +45,11 @@ func StandIn(ctx context.Context, system System, o StandInOptions) error {
 	}
 	if o.Server != "" && !config.IsServerName(o.Server) {
 		return Usagef("--server takes a name of letters, digits, dots, hyphens and underscores")
+	}
+	for _, field := range o.Scrub {
+		if err := exchange.CheckScrubField(field); err != nil {
+			return Usagef("%v", err)
+		}
 	}
 	w.addSecrets(o.Secrets, o.Record != "")
 	var upstream link.Dialer
@@ -170,48 +170,4 @@ func (t *troubles) err() error {
 		return &exchange.Error{Code: link.CodeServer, Message: count(t.others, "fault", "faults") + ", shown above; every recorded answer is kept"}
 	}
 	return nil
-}
-
-// ExportFixtures writes a cassette's MCP calls into the folder out, as mcp-replay keeps them.
-func ExportFixtures(system System, name, out string) error {
-	w, err := open(system, name, nil)
-	if err != nil {
-		return err
-	}
-	index, err := tape.OpenWithFixtures(name)
-	if err != nil {
-		return err
-	}
-	s := &shelf{workspace: w, Index: index, maskers: map[exchange.Owner]*mask.Masker{}}
-	defer s.Close()
-	written, repeats, now := map[string]bool{}, 0, time.Now()
-	for i := range s.Entries {
-		if method, _ := s.Entries[i].Request(); method != exchange.MethodMCP {
-			continue
-		}
-		line, err := s.shown(i)
-		if err != nil {
-			return err
-		}
-		path, data, err := line.Fixture(now)
-		if file, number := s.Place(int32(i)); err != nil {
-			return &tape.LineError{Path: file, Number: number, Reason: err}
-		}
-		if written[path] {
-			repeats++
-			continue
-		}
-		written[path], path = true, filepath.Join(out, path)
-		if err := cmp.Or(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, data, 0o666)); err != nil {
-			return tape.Unwritable(path, err)
-		}
-	}
-	if len(written) == 0 {
-		return Usagef("%s holds no MCP call", s.Path)
-	}
-	if repeats > 0 {
-		w.warn("left out " + count(repeats, "repeat", "repeats") + " of a call: the format keeps one answer for each, the first")
-	}
-	_, err = fmt.Fprintf(w.Stdout, "wrote %s to %s\n", count(len(written), "fixture", "fixtures"), out)
-	return err
 }

@@ -174,7 +174,8 @@ func (s *shelf) learn(ctx context.Context, name string, selection Selection) err
 		return err
 	}
 	// Every mask that is there must be known before a new one is named.
-	return s.eachLine(func(_ int, line *tape.Line) { s.maskerOf(line) }, func(_ int, line *tape.Line) {
+	return s.eachLine(func(_ int32, line *tape.Line) { s.maskerOf(line) }, func(_ int32, line *tape.Line) {
+		line.DropFields(s.config.MCP.ScrubFields, s.maskerOf(line))
 		texts := line.Texts()
 		for _, side := range slices.Sorted(maps.Keys(texts)) {
 			for _, message := range texts[side] {
@@ -185,14 +186,14 @@ func (s *shelf) learn(ctx context.Context, name string, selection Selection) err
 }
 
 // eachLine makes one pass over the cassette for each visitor.
-func (s *shelf) eachLine(passes ...func(number int, line *tape.Line)) error {
+func (s *shelf) eachLine(passes ...func(position int32, line *tape.Line)) error {
 	for _, visit := range passes {
-		for i, e := range s.Entries {
+		for i := range s.Entries {
 			line, err := s.Line(int32(i))
 			if err != nil {
 				return err
 			}
-			visit(int(e.Number), line)
+			visit(int32(i), line)
 		}
 	}
 	return nil
@@ -204,7 +205,7 @@ func openLearnt(ctx context.Context, system System, name string, selection Selec
 	if err != nil {
 		return nil, err
 	}
-	s, err := w.openShelf(name)
+	s, err := w.openWithFixtures(name)
 	if err != nil {
 		return nil, err
 	}
@@ -224,17 +225,21 @@ type finding struct {
 
 // Scan names the line and field of each likely secret in cassettes, never its value.
 func Scan(ctx context.Context, system System, names []string, selection Selection, json bool) error {
-	findings, lines := []finding{}, 0
+	findings, lines, first := []finding{}, 0, ""
 	for _, name := range names {
 		s, err := openLearnt(ctx, system, name, selection)
 		if err != nil {
 			return err
 		}
-		err = s.eachLine(func(number int, line *tape.Line) { findings = append(findings, s.scanLine(number, line)...) })
+		err = s.eachLine(func(position int32, line *tape.Line) { findings = append(findings, s.scanLine(position, line)...) })
 		if s.Torn > 0 {
 			findings = append(findings, finding{s.Path, s.Torn, "the whole line", "unfinished, so it cannot be searched"})
 		}
-		lines += len(s.Entries)
+		if lines += len(s.Entries); first == "" && len(findings) > 0 {
+			if first = s.Path; len(tape.FixturePaths(name)) > 0 {
+				first = name
+			}
+		}
 		if s.Close(); err != nil {
 			return err
 		}
@@ -250,7 +255,7 @@ func Scan(ctx context.Context, system System, names []string, selection Selectio
 		}
 		fmt.Fprintf(&text, "%s in %s\n", count(len(findings), "likely secret", "likely secrets"), count(lines, "line", "lines"))
 		if len(findings) > 0 {
-			fmt.Fprintf(&text, "mask them: %s\n", command("cassette", "scrub", findings[0].File))
+			fmt.Fprintf(&text, "mask them: %s\n", command("cassette", "scrub", first))
 		}
 		_, err = fmt.Fprint(system.Stdout, text.String())
 	}
@@ -260,17 +265,21 @@ func Scan(ctx context.Context, system System, names []string, selection Selectio
 	return err
 }
 
-func (s *shelf) scanLine(number int, line *tape.Line) (findings []finding) {
+func (s *shelf) scanLine(position int32, line *tape.Line) (findings []finding) {
+	file, number := s.Place(position)
 	masker, texts := s.maskerOf(line), line.Texts()
 	for _, side := range slices.Sorted(maps.Keys(texts)) {
 		for _, message := range texts[side] {
 			for _, found := range masker.Scan(message) {
-				findings = append(findings, finding{s.Path, number, side + " " + masker.Hunt(found.Place), found.Kind})
+				findings = append(findings, finding{file, number, side + " " + masker.Hunt(found.Place), found.Kind})
 			}
 		}
 	}
 	if answer := line.Answer(); answer.Binary != nil && !answer.DeclaresText() && masker.Holds(answer.Binary) {
-		findings = append(findings, finding{s.Path, number, "response body", "a secret in binary data"})
+		findings = append(findings, finding{file, number, "response body", "a secret in binary data"})
+	}
+	if line.DropFields(s.config.MCP.ScrubFields, masker) {
+		findings = append(findings, finding{file, number, "params or answer", "a field of mcp.scrubFields"})
 	}
 	return findings
 }
@@ -282,15 +291,17 @@ func Scrub(ctx context.Context, system System, name string, selection Selection)
 		return err
 	}
 	defer s.Close()
-	changed := 0
-	err = tape.Edit(jsonl.File{Path: s.Path}, func(old jsonl.Line) ([]byte, error) {
-		line, err := tape.Decode(old.Text)
-		if err != nil || !line.Scrub(s.maskerOf(line)) {
-			return tape.Keep(old), err
-		}
-		changed++
-		return line.Encode(), nil
-	}, nil)
+	changed, err := s.scrubFixtures()
+	if err == nil && exists(s.Path) {
+		err = tape.Edit(jsonl.File{Path: s.Path}, func(old jsonl.Line) ([]byte, error) {
+			line, err := tape.Decode(old.Text)
+			if err != nil || !s.scrub(line) {
+				return tape.Keep(old), err
+			}
+			changed++
+			return line.Encode(), nil
+		}, nil)
+	}
 	if err == nil {
 		_, err = fmt.Fprintf(s.Stdout, "masked secrets in %d of %s\n", changed, count(len(s.Entries), "line", "lines"))
 	}

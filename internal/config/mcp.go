@@ -5,6 +5,7 @@ import (
 
 	"golang.org/x/net/http/httpguts"
 
+	"github.com/reprise/reprise/internal/exchange"
 	"github.com/reprise/reprise/internal/model"
 	"github.com/reprise/reprise/internal/yamlfile"
 )
@@ -12,6 +13,11 @@ import (
 func decodeMCP(n *yamlfile.Node, dir string) model.MCPSettings {
 	m := n.Map("servers", "scrubFields")
 	s := model.MCPSettings{ScrubFields: m.Get("scrubFields").Strings()}
+	for _, field := range s.ScrubFields {
+		if err := exchange.CheckScrubField(field); err != nil {
+			m.Get("scrubFields").Report(err.Error(), "")
+		}
+	}
 	for _, entry := range m.Get("servers").Entries() {
 		if !IsServerName(entry.Key()) {
 			entry.ReportKey(yamlfile.Quote(entry.Key())+" cannot name a server", "use letters, digits, dots, hyphens and underscores")

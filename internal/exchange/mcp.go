@@ -8,7 +8,6 @@ import (
 
 	"github.com/reprise/reprise/internal/jsonv"
 	"github.com/reprise/reprise/internal/masktext"
-	"github.com/reprise/reprise/mask"
 )
 
 // An MCP call has this kind and this method. Its URL is mcp://SERVER/METHOD,
@@ -113,49 +112,6 @@ func canonical(v any) any {
 		for i, m := range v.Members {
 			v.Members[i].Value = canonical(m.Value)
 		}
-	}
-	return v
-}
-
-// KeptParams returns params as a cassette keeps them: without _meta, and scrubbed.
-func KeptParams(params any, fields []string, masker *mask.Masker) any {
-	if object, ok := params.(*jsonv.Object); ok {
-		kept := slices.DeleteFunc(slices.Clone(object.Members), func(m jsonv.Member) bool { return m.Key == "_meta" })
-		if len(kept) == 0 && len(object.Members) > 0 {
-			return nil
-		}
-		params = &jsonv.Object{Members: kept}
-	}
-	return ScrubFields(params, fields, masker)
-}
-
-// ScrubFields returns v without the members of those names, at any depth. Their
-// text becomes secret, since a server may echo it. A tool's schemas stay whole:
-// there, such a name describes the field and holds no value.
-func ScrubFields(v any, fields []string, masker *mask.Masker) any {
-	if len(fields) == 0 {
-		return v
-	}
-	switch v := v.(type) {
-	case []any:
-		items := make([]any, len(v))
-		for i, item := range v {
-			items[i] = ScrubFields(item, fields, masker)
-		}
-		return items
-	case *jsonv.Object:
-		kept := &jsonv.Object{}
-		for _, m := range v.Members {
-			switch text, isText := m.Value.(string); {
-			case m.Key == "inputSchema" || m.Key == "outputSchema":
-				kept.Members = append(kept.Members, m)
-			case !slices.Contains(fields, m.Key):
-				kept.Members = append(kept.Members, jsonv.Member{Key: m.Key, Value: ScrubFields(m.Value, fields, masker)})
-			case isText && !masker.Keeps(m.Key):
-				masker.Add(m.Key, text)
-			}
-		}
-		return kept
 	}
 	return v
 }

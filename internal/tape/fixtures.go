@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -12,9 +13,11 @@ import (
 	"time"
 
 	"github.com/reprise/reprise/internal/exchange"
+	"github.com/reprise/reprise/internal/jsonl"
 	"github.com/reprise/reprise/internal/jsonv"
 	"github.com/reprise/reprise/internal/masktext"
 	"github.com/reprise/reprise/internal/project"
+	"github.com/reprise/reprise/mask"
 )
 
 // This file reads and writes the fixtures of the mcp-replay library:
@@ -22,8 +25,9 @@ import (
 
 // A fixture is such a file, read as a line.
 type fixture struct {
-	path string
-	line []byte
+	path     string
+	line     []byte
+	recorded time.Time
 }
 
 // OpenWithFixtures is Open for the cassette of that name, followed by the fixtures
@@ -43,13 +47,13 @@ func OpenWithFixtures(name string) (*Index, error) {
 	group := &Group{}
 	x.Groups, x.fixtures = append(x.Groups, group), map[int32]fixture{}
 	for _, path := range paths {
-		line, err := readFixture(path)
+		line, recorded, err := readFixture(path)
 		if err != nil {
 			x.Close()
 			return nil, &exchange.Error{Code: exchange.CodeUnreadable, Message: fmt.Sprintf("%s: broken fixture: %v", path, project.Reason(err))}
 		}
 		position := int32(len(x.Entries))
-		x.fixtures[position], group.Entries = fixture{path, line.Encode()}, append(group.Entries, position)
+		x.fixtures[position], group.Entries = fixture{path, line.Encode(), recorded}, append(group.Entries, position)
 		x.Entries = append(x.Entries, Entry{Key: Key(line.Method, line.URL), Group: group, Searched: line.Searched != nil})
 	}
 	return x, nil
@@ -61,6 +65,12 @@ func (x *Index) Place(position int32) (file string, line int) {
 		return f.path, 1
 	}
 	return x.Path, int(x.Entries[position].Number)
+}
+
+// IsFixture reports whether an entry is a fixture, and no line of the cassette file.
+func (x *Index) IsFixture(position int32) bool {
+	_, found := x.fixtures[position]
+	return found
 }
 
 // FixturePaths lists the fixtures in dir. It follows no link below dir.
@@ -81,14 +91,14 @@ func FixturePaths(dir string) (paths []string) {
 	return paths
 }
 
-func readFixture(path string) (*Line, error) {
+func readFixture(path string) (_ *Line, recorded time.Time, err error) {
 	data, err := os.ReadFile(path)
 	if err != nil {
-		return nil, err
+		return nil, recorded, err
 	}
 	value, err := jsonv.Parse(string(bytes.TrimPrefix(data, []byte("\uFEFF"))))
 	if err != nil {
-		return nil, errNotJSON
+		return nil, recorded, errNotJSON
 	}
 	file, _ := value.(*jsonv.Object)
 	named, _ := file.Get("method")
@@ -102,14 +112,16 @@ func readFixture(path string) (*Line, error) {
 	}
 	method, _ := named.(string)
 	if method == "" || !answered && failure == nil {
-		return nil, errors.New(`it needs a "method", and a "response" with a "result" or an "error"`)
+		return nil, recorded, errors.New(`it needs a "method", and a "response" with a "result" or an "error"`)
 	}
 	request := exchange.MCPRequest("", method, params)
 	request.URL = request.HashedURL()
 	l := &Line{V: Version, Kind: exchange.KindMCP, Request: &Request{}}
 	// An export keeps its masks, which stand for whatever a client has there.
 	l.fill(exchange.Sealed{Request: request, Answer: exchange.MCPAnswer(answer, failure != nil), Searched: maskNames(request.Body)})
-	return l, nil
+	stamp, _ := file.Get("recordedAt")
+	recorded, _ = time.Parse(time.RFC3339, jsonv.Text(stamp)) // nothing depends on it
+	return l, recorded, nil
 }
 
 // Fixture returns an MCP line as a fixture: its path below the folder, and its content.
@@ -135,6 +147,61 @@ func (l *Line) Fixture(now time.Time) (path string, data []byte, err error) {
 	file.Set("response", &jsonv.Object{Members: []jsonv.Member{{Key: "jsonrpc", Value: "2.0"}, {Key: "id", Value: jsonv.Int(1)}, outcome}})
 	file.Set("recordedAt", now.UTC().Format("2006-01-02T15:04:05.000Z"))
 	return filepath.Join(folder, hash+".json"), []byte(jsonv.Indent(file) + "\n"), nil
+}
+
+// ReplaceFixture writes l in place of the fixture at a position. Since a name is a
+// hash of the params, it changes with them; a fixture that has the new name stays.
+func (x *Index) ReplaceFixture(position int32, l *Line) error {
+	old := x.fixtures[position]
+	was, err := x.Line(position)
+	if err != nil {
+		return err
+	}
+	name, data, err := l.Fixture(old.recorded)
+	if err != nil {
+		return &LineError{old.path, 1, err}
+	}
+	path := old.path
+	if l.Asked().Body != was.Asked().Body {
+		path = filepath.Join(filepath.Dir(path), filepath.Base(name))
+	}
+	if _, absent := os.Stat(path); absent != nil || path == old.path {
+		err = jsonl.File{Path: path}.Rewrite(func(_ io.Reader, w io.Writer) (bool, error) {
+			_, err := w.Write(data)
+			return true, err
+		})
+	}
+	if err == nil && path != old.path {
+		err = os.Remove(old.path)
+	}
+	if err != nil {
+		return Unwritable(old.path, err)
+	}
+	return nil
+}
+
+// DropFields scrubs an MCP line of the members of those names, and reports whether it had any.
+func (l *Line) DropFields(fields []string, masker *mask.Masker) bool {
+	if l.Method != exchange.MethodMCP || len(fields) == 0 {
+		return false
+	}
+	request, answer := l.Asked(), l.Answer()
+	changed := false
+	if params, err := jsonv.Parse(request.Body); err == nil {
+		if kept := exchange.KeptParams(params, fields, masker); !jsonv.Equal(kept, exchange.KeptParams(params, nil, nil)) {
+			request.Body, changed = exchange.MCPRequest("", "", kept).Body, true
+		}
+	}
+	if value, failed, err := answer.MCPValue(); err == nil {
+		if kept := exchange.KeptAnswer(value, failed, fields, masker).Text; kept != exchange.MCPAnswer(value, failed).Text {
+			answer.Text, changed = kept, true
+		}
+	}
+	if changed {
+		request.URL = request.HashedURL()
+		l.fill(exchange.Sealed{Request: request, Answer: answer, Searched: l.Searched})
+	}
+	return changed
 }
 
 // asJavaScript returns v with its numbers as JSON.stringify writes them, which is what the library hashes.

@@ -62,11 +62,12 @@ func faultf(format string, args ...any) *exchange.Error {
 type Message struct {
 	Raw []byte `json:"-"`
 
-	ID     jsontext.Value `json:"id"`
-	Method string         `json:"method"`
-	Params jsontext.Value `json:"params"`
-	Result jsontext.Value `json:"result"`
-	Error  jsontext.Value `json:"error"`
+	Protocol string         `json:"jsonrpc"`
+	ID       jsontext.Value `json:"id"`
+	Method   string         `json:"method"`
+	Params   jsontext.Value `json:"params"`
+	Result   jsontext.Value `json:"result"`
+	Error    jsontext.Value `json:"error"`
 }
 
 // The errors of Parse.
@@ -127,10 +128,17 @@ func New(id jsontext.Value, members ...any) *Message {
 func (m *Message) IsCall() bool { return m.Method != "" && m.ID != nil }
 
 // Key returns m's id in one spelling.
-func (m *Message) Key() string { return IDKey(Value(m.ID)) }
+func (m *Message) Key() string { return idKey(Value(m.ID)) }
 
-// IDKey is Key for an id that has been parsed.
-func IDKey(id any) string {
+// Cancels returns the Key of the call that m gives up, if it does.
+func (m *Message) Cancels() (key string, ok bool) {
+	if m.Method != "notifications/cancelled" {
+		return "", false
+	}
+	return idKey(Member(Value(m.Params), "requestId")), true
+}
+
+func idKey(id any) string {
 	if number, ok := id.(jsonv.Number); ok {
 		return string(number.Canonical())
 	}

@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -105,13 +106,15 @@ func (p *process) read(stdout io.Reader, to Listener) (fault *exchange.Error) {
 	limit := cmp.Or(p.MaxBytes, exchange.MaxBodyBytes)
 	err := EachLine(stdout, limit, func(line []byte) bool {
 		messages, _, err := Parse(line)
-		if err != nil {
+		// A line of a JSON log may have a "method" or an "error" too.
+		if err != nil || slices.ContainsFunc(messages, func(m *Message) bool { return m.Protocol != "2.0" }) {
 			fault = faultf("the server printed a line that is not JSON-RPC: %q; it must log to stderr", printable.Cut(p.Masker.Text(string(line)), 200))
+			return false
 		}
 		for _, m := range messages {
 			to.Receive(m)
 		}
-		return err == nil
+		return true
 	})
 	if errors.Is(err, bufio.ErrTooLong) {
 		return faultf("the server printed a line of more than %d bytes", limit)

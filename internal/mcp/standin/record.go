@@ -36,6 +36,8 @@ type pending struct {
 	call    *exchange.Call
 	reply   replier
 	over    chan struct{}
+
+	cancelled bool // what the server then says is no answer to the call
 }
 
 func (r *Recorder) open(to client) (_ conversation, err error) {
@@ -57,12 +59,19 @@ func (y *relay) handle(ctx context.Context, m *link.Message, header http.Header,
 		if err != nil {
 			y.Trouble(err)
 		} else {
-			err = y.expect(ctx, &pending{m, call, reply, make(chan struct{})})
+			err = y.expect(ctx, &pending{request: m, call: call, reply: reply, over: make(chan struct{})})
 		}
 		if err != nil {
 			refuse(m, err, reply)
 			return
 		}
+	}
+	if key, cancels := m.Cancels(); cancels {
+		y.mu.Lock()
+		if p := y.pending[key]; p != nil {
+			p.cancelled = true
+		}
+		y.mu.Unlock()
 	}
 	y.link.Send(ctx, m, header)
 }
@@ -108,7 +117,7 @@ func (y *relay) Receive(m *link.Message) {
 		return
 	}
 	value, failed, err := m.Outcome()
-	if err == nil && worthRecording(p.request.Method, failed) {
+	if err == nil && !p.cancelled && worthRecording(p.request.Method, failed) {
 		y.Seal(p.call, value, failed)
 		err = p.call.Save(exchange.Notes{})
 	}

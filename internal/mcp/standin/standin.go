@@ -60,7 +60,7 @@ func (c Cassette) Call(method string, params any) *exchange.Call {
 
 // Seal masks a call together with its result or, if it failed, its error.
 func (c Cassette) Seal(call *exchange.Call, value any, failed bool) {
-	call.Seal(exchange.MCPAnswer(exchange.ScrubFields(value, c.Execution.ScrubFields, c.Execution.Masker), failed), nil)
+	call.Seal(exchange.KeptAnswer(value, failed, c.Execution.ScrubFields, c.Execution.Masker), nil)
 }
 
 func (c Cassette) callFor(m *link.Message) (*exchange.Call, error) {

@@ -60,8 +60,8 @@ func ServeStdio(ctx context.Context, server Server, in io.Reader, out io.Writer)
 					unanswered.Add(1)
 					done = sync.OnceFunc(func() { settle.Delete(m.Key()); unanswered.Done() })
 					settle.Store(m.Key(), done)
-				} else if m.Method == "notifications/cancelled" {
-					if cancelled, found := settle.Load(link.IDKey(link.Member(link.Value(m.Params), "requestId"))); found {
+				} else if key, cancels := m.Cancels(); cancels {
+					if cancelled, found := settle.Load(key); found {
 						cancelled.(func())()
 					}
 				}
