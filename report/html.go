@@ -125,16 +125,21 @@ func (d *document) summary() {
 	d.add(`<p class="dim">%s · %s · %s · <time datetime="%s">%s</time></p>`+"\n<dl>", count(s.Flows, "flow"), count(s.Steps, "step"),
 		elapsed(d.result.Duration), timestamp(d.result.StartedAt), d.result.StartedAt.UTC().Format(time.DateTime+" UTC"))
 	for _, tile := range []struct {
-		n            int
-		class, label string
+		n                     int
+		class, label, section string
 	}{
-		{s.Passed, "passed", "Passed"}, {s.Failed, "bad", "Failed"}, {s.Errored, "bad", "Errors"}, {s.Skipped, "skipped", "Skipped"},
-		{s.NotChecked, "gap", "Not checked"}, {len(d.result.NotRun), "gap", "Flows not run"},
+		{s.Passed, "passed", "Passed", "flows"},
+		{s.Failed, "bad", "Failed", "failures"},
+		{s.Errored, "bad", "Errors", "failures"},
+		{s.Skipped, "skipped", "Skipped", "flows"},
+		{s.NotChecked, "gap", "Not checked", "not-checked"},
+		{len(d.result.NotRun), "gap", "Flows not run", "not-run"},
 	} {
 		if tile.n == 0 {
-			tile.class = "zero"
+			d.add(`<div class="zero"><dt>%s</dt><dd>0</dd></div>`, tile.label)
+		} else {
+			d.add(`<div class="%s"><dt><a href="#%s">%s</a></dt><dd>%d</dd></div>`, tile.class, tile.section, tile.label, tile.n)
 		}
-		d.add(`<div class="%s"><dt>%s</dt><dd>%d</dd></div>`, tile.class, tile.label, tile.n)
 	}
 	d.add("</dl>\n")
 	for _, warning := range d.result.Warnings {

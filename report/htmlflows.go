@@ -16,7 +16,7 @@ type span struct{ from, to time.Time }
 func spanOf(steps ...*runner.StepResult) span {
 	var s span
 	for _, step := range steps {
-		if step.Status == runner.Skipped || step.Duration == 0 {
+		if step.Status == runner.Skipped || step.Duration == 0 && !step.Replayed {
 			continue
 		}
 		if s.from.IsZero() || step.StartedAt.Before(s.from) {
@@ -41,7 +41,7 @@ func bar(part, whole span) markup {
 	return markup(fmt.Sprintf(`<svg aria-hidden="true"><rect x="%.1f%%" width="%.1f%%" height="8" rx="2"/></svg>`, left, width))
 }
 
-// fine is elapsed, for the steps of a replay too.
+// fine is elapsed, with decimals for what is quick.
 func fine(d time.Duration) string {
 	if d > 0 && d < 10*time.Millisecond {
 		return fmt.Sprintf("%.2fms", d.Seconds()*1000)
@@ -114,7 +114,9 @@ func (d *document) flows() {
 func (d *document) row(step *runner.StepResult, flow span) {
 	const longestURL = 200
 	about, took := step.SkipReason, ""
-	if step.Status != runner.Skipped {
+	if step.Replayed && step.Duration == 0 {
+		took = "replayed" // a replay measures no time
+	} else if step.Status != runner.Skipped {
 		took = fine(step.Duration)
 	}
 	if r := step.Request; r != nil {
