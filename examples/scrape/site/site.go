@@ -2,6 +2,7 @@
 package site
 
 import (
+	_ "embed"
 	"encoding/json"
 	"io"
 	"net/http"
@@ -32,7 +33,9 @@ func New(key string) http.Handler {
 		listBooks(w, r)
 	})
 	mux.HandleFunc("GET /shelf.json", listBooks)
-	mux.HandleFunc("GET /shelf", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, shelf) })
+	mux.HandleFunc("GET /shelf", func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = io.WriteString(w, shelf+"<script>\n"+shelfScript+"</script>\n")
+	})
 	return mux
 }
 
@@ -62,23 +65,7 @@ const shelf = `<!DOCTYPE html>
 <h1>The shelf</h1>
 <ul></ul>
 <button id="more" hidden>More</button>
-<script>
-const more = document.querySelector("#more");
-let next = 1;
-async function load() {
-  more.hidden = true;
-  const page = await (await fetch("/shelf.json?page=" + next)).json();
-  for (const book of page.data) {
-    const item = document.createElement("li");
-    item.className = "book";
-    item.dataset.genre = book.genre;
-    item.append(Object.assign(document.createElement("a"), {href: "/books/" + book.id, textContent: book.title}));
-    document.querySelector("ul").append(item);
-  }
-  next = page.next;
-  more.hidden = !next;
-}
-more.onclick = load;
-load();
-</script>
 `
+
+//go:embed shelf.js
+var shelfScript string

@@ -9,7 +9,7 @@ import { changed, current, link, remember } from "./route.js";
 
 const pageSize = 100, maxFindings = 200;
 
-/** The latest scan of each cassette, so that it stays while its lines are opened. @type {Map<string, Secret[]>} */
+/** Each cassette's latest findings, which stay while their lines are opened. @type {Map<string, Secret[]>} */
 const scans = new Map();
 
 /** @param {string} url */
@@ -55,7 +55,7 @@ function scanView(name, found) {
 export async function cassettesPage(params, signal) {
   const cassettes = (await getProject(signal)).cassettes ?? [], name = params.name ?? cassettes[0];
   if (!name) return empty("No cassettes yet", "Choose the mode Record on the Flows page, or in a terminal:", "reprise run flows/ --record cassettes");
-  const chooser = select("name", [...new Set([...cassettes, name])], name), words = search("Filter by URL, flow or step", params.q);
+  const chooser = select("name", [...new Set([...cassettes, name])], name), words = search("URL, flow or step", params.q);
   const method = select("method", [["", "Any method"], "GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS", "WS", "MCP"], params.method);
   const status = select("status", [["", "Any status"], "2xx", "3xx", "4xx", "5xx"], params.status);
   [chooser.ariaLabel, method.ariaLabel, status.ariaLabel] = ["Cassette", "Method", "Status"];
@@ -76,7 +76,7 @@ export async function cassettesPage(params, signal) {
   };
   await draw();
 
-  const before = scans.get(name), findings = el("div", { role: "status" }, before && scanView(name, before));
+  const before = scans.get(name), findings = el("div", { role: "status" }, !!before?.length && scanView(name, before));
   const scan = button("Scan for secrets", async () => {
     fill(findings, el("p", "row", el("span", "spinner"), "Reading every line…"));
     try {

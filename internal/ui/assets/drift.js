@@ -30,16 +30,16 @@ function summary(report) {
   return el("section", "card drift",
     el("header", {}, el("h2", "grow", `Drift of ${count(report.total, "request")}`), report.checkpoint !== "none" && badge(`checkpoint ${report.checkpoint}`, report.checkpoint === "kept" ? "bad" : ""), el("span", "muted", duration(report.durationMs))),
     el("div", "figures", ...figures.map(([n, label, tone]) => el("div", {}, el("b", n ? tone : "muted", String(n)), " ", el("span", "muted", label)))),
+    fresh.length > 0 && el("p", "bad pad new-fields", "Newly returned, so each is a possible leak: ", masked(fresh.join(", "), "mono strong wrap")),
     ...(report.failed ?? []).map((note) => subjectRow(note, badge("failed", "bad"), masked(note.reason, "muted"))),
-    ...(report.changed ?? []).map((change) => subjectRow(change, badge("changed", "warn"), differenceList(change.differences),
-      !!change.newFields?.length && el("p", "bad new-fields", "Newly returned: ", masked(change.newFields.join(", "), "mono strong")))),
+    ...(report.changed ?? []).map((change) => subjectRow(change, badge("changed", "warn"), differenceList(change.differences))),
     ...(report.skipped ?? []).map((note) => subjectRow(note, badge("skipped"), masked(note.reason, "muted"))));
 }
 
-/** @param {Project} project */
+/** @param {Project} project @returns {[form: HTMLElement, outcome?: HTMLElement]} */
 export function driftPanel(project) {
   if (!project.destinations) {
-    return el("div", "notice stack tight", el("p", {}, "To replay this traffic, name a destination in reprise.yaml, and start reprise ui again:"), el("pre", {}, destinationExample));
+    return [el("div", "notice stack tight", el("p", {}, "To replay this traffic, name a destination in reprise.yaml, and start reprise ui again:"), el("pre", {}, destinationExample))];
   }
   const to = destinationSelect(project), writes = el("input", { type: "checkbox", name: "writes" });
   /** @param {SubmitEvent} event */
@@ -55,7 +55,8 @@ export function driftPanel(project) {
       fill(outcome, errorNotice(error));
     }
     outcome.ariaBusy = null;
+    outcome.scrollIntoView({ block: "nearest" });
   }
-  return el("div", "stack", el("form", { className: "toolbar", onsubmit }, field("Destination", to), el("button", "primary", "Replay all"),
-    project.checkpoint ? el("label", "row tight meaning", writes, "Also send writes, between a checkpoint and its restore") : el("p", "muted meaning", "Sends the reads again, each as its user.")), outcome);
+  return [el("form", { className: "toolbar", onsubmit }, field("Destination", to), el("button", "primary", "Replay all"),
+    project.checkpoint ? el("label", "row tight meaning", writes, "Also send writes, between a checkpoint and its restore") : el("p", "muted meaning", "Sends the reads again, each as its user.")), outcome];
 }

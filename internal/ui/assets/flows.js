@@ -39,10 +39,11 @@ const outline = (flows) => flows.map((f) => el("section", "card",
 /** @param {Project} project @param {Record<string, string>} params @param {string[]} paths @param {HTMLElement} view @param {() => void} onChange */
 function runForm(project, params, paths, view, onChange) {
   const cassettes = project.cassettes ?? [];
+  const usual = cassettes.find((path) => !path.includes("_fixtures/")); // a fixture belongs to one flow
   const env = select("env", [["", "Default"], ...project.environments ?? []], params.env);
-  const mode = select("mode", [["replay", "Replay"], ["live", "Live"], ["record", "Record"]], params.mode ?? (cassettes.length ? "replay" : "live"));
+  const mode = select("mode", [["replay", "Replay"], ["live", "Live"], ["record", "Record"]], params.mode ?? (usual ? "replay" : "live"));
   const known = el("datalist", { id: "cassettes" }, ...cassettes.map((value) => el("option", { value })));
-  const cassette = el("input", { name: "cassette", required: true, value: params.cassette ?? cassettes[0] ?? "cassettes", size: 26 });
+  const cassette = el("input", { name: "cassette", required: true, value: params.cassette ?? usual ?? "cassettes", size: 26 });
   cassette.setAttribute("list", known.id);
   const start = el("button", "primary"), meaning = el("p", "muted meaning");
   const explain = () => {

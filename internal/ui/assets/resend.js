@@ -8,11 +8,11 @@ import { differenceList, masked, messageCard } from "./message.js";
 import { errorNotice } from "./result.js";
 import { link, remember } from "./route.js";
 
-/** @param {Review} review @param {() => void} send @param {() => void} decline */
-const reviewView = ({ request, masks }, send, decline) => [
+/** @param {Review} review @param {string} to @param {() => void} send @param {() => void} decline */
+const reviewView = ({ request, masks }, to, send, decline) => [
   el("h2", { tabIndex: -1 }, "Review: nothing has been sent yet"), messageCard("Will be sent", request, true),
   masks && el("p", "notice warn", "These masks are sent as they stand, not their secrets: ", masked(masks.join(" "), "mono")),
-  el("div", "row", button(`Send this ${request.method}`, send, "danger"), button("Cancel", decline)),
+  el("div", "row", button(`Send this ${request.method} to ${to}`, send, "danger"), button("Cancel", decline)),
 ];
 
 /** @param {Resent} resent */
@@ -57,7 +57,7 @@ function resendForm(project, params, onAttempt, signal) {
       const review = await post("resend/review", { cassette: cassette.value, line: line.valueAsNumber, to: to.value, method: method.value, path: path.value });
       if (mine !== turn) return decline(review.id);
       waiting = review.id;
-      show(...reviewView(review, send, withdraw));
+      show(...reviewView(review, to.value, send, withdraw));
     } catch (error) {
       show(errorNotice(error));
       onAttempt();

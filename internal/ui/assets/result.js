@@ -14,11 +14,10 @@ const source = (at) => el("div", "source mono", el("div", "muted", at.line ? `${
 /** @param {Finding} f */
 function difference(f) {
   const changes = f.changes ?? (f.want || f.got ? [{ path: "", want: f.want, got: f.got }] : []);
-  return changes.length > 0 && el("div", "diff mono", ...changes.flatMap(({ path, want, got }) => [
-    path && el("div", "path", path),
-    el("div", "want", el("span", "kind", "want"), want ? masked(want) : el("i", {}, "nothing")),
-    el("div", "got", el("span", "kind", "got"), got ? masked(got) : el("i", {}, "nothing")),
-  ]));
+  /** @param {string} side @param {string} [value] */
+  const cell = (side, value) => value ? el("td", side, masked(value)) : el("td", "muted", el("i", {}, "nothing"));
+  return changes.length > 0 && el("table", "diff", el("tr", {}, f.changes && el("th", {}, "At"), el("th", {}, "Want"), el("th", {}, "Got")),
+    ...changes.map(({ path, want, got }) => el("tr", "mono", path && el("td", {}, path), cell("want", want), cell("got", got))));
 }
 
 /** @param {Finding} f */

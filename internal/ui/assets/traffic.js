@@ -33,7 +33,7 @@ function requestView(row) {
       fill(saved, errorNotice(error));
     }
   });
-  return el("div", "stack", el("div", "row", el("h2", {}, userName(row.user, row.unknownUser)), el("span", "muted grow", `${when(row.time)} · ${row.id}`), save), saved,
+  return el("div", "stack", el("div", "row", el("h2", {}, `Request ${row.id}`), el("span", "muted grow", `${userName(row.user, row.unknownUser)} · ${when(row.time)}`), save), saved,
     el("div", "pair", messageCard("Request", row.request),
       el("section", "card", el("header", {}, el("h3", {}, "Shape of the answer"), code(row.status)), el("pre", "body", masked(shapeText(row.shape) || "No body")))));
 }
@@ -45,10 +45,10 @@ export async function trafficPage(params, signal) {
   let [project, { stamp, rows }] = await Promise.all([getProject(signal), since("")]);
   const words = search("Filter by path or user", params.q), list = el("nav", { className: "list", ariaLabel: "Requests" });
   const footer = el("footer", "row muted"), page = el("div", "whole");
-  const chosen = rows.find((row) => row.id === params.id);
+  const chosen = rows.find((row) => row.id === params.id), [driftForm, drift] = driftPanel(project);
   const split = el("div", "split wide", el("aside", {}, el("div", "filters", words), list, footer),
-    el("div", "pane stack", el("h1", {}, "Traffic"), chosen && requestView(chosen), driftPanel(project),
-      !chosen && el("p", "muted", "Choose a request to see its shape, or to save it as a test.")));
+    el("div", "pane stack", el("h1", {}, "Traffic"), driftForm,
+      chosen ? requestView(chosen) : el("p", "muted", "Choose a request to see its shape, or to save it as a test."), drift));
 
   function draw() {
     const wanted = words.value.toLowerCase().split(/\s+/), focused = document.activeElement?.getAttribute("href");
