@@ -45,6 +45,7 @@ func (w *workspace) loadUserFlows() (*userFlows, error) {
 			return nil
 		}
 		f := jobs[0].Flow.Model
+		l.report(jobs[0].Flow.File, callsOfServers(f))
 		if f.HTTP.Auth == w.config.HTTP.Auth {
 			f.HTTP.Auth = nil // it is meant for the API that flows run against
 		}

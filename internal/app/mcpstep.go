@@ -30,3 +30,15 @@ func (w *workspace) unknownServer(name string) (message, hint string) {
 	}
 	return "there is no MCP server " + yamlfile.Quote(name), hint
 }
+
+// callsOfServers returns a problem for each mcp step of a flow that may reach only a destination.
+func callsOfServers(top *model.Flow) (problems source.Problems) {
+	top.Walk(func(f *model.Flow) {
+		for _, step := range f.Steps {
+			if step.MCP != nil {
+				problems = append(problems, source.Problem{Location: step.MCP.At, Message: "a login or logout flow may call only the destination, and no MCP server"})
+			}
+		}
+	})
+	return problems
+}

@@ -161,18 +161,17 @@ func (x *Index) ReplaceFixture(position int32, l *Line) error {
 	if err != nil {
 		return &LineError{old.path, 1, err}
 	}
-	path := old.path
-	if l.Asked().Body != was.Asked().Body {
-		path = filepath.Join(filepath.Dir(path), filepath.Base(name))
-	}
-	if _, absent := os.Stat(path); absent != nil || path == old.path {
-		err = jsonl.File{Path: path}.Rewrite(func(_ io.Reader, w io.Writer) (bool, error) {
-			_, err := w.Write(data)
-			return true, err
-		})
-	}
-	if err == nil && path != old.path {
-		err = os.Remove(old.path)
+	err = jsonl.File{Path: old.path}.Rewrite(func(_ io.Reader, w io.Writer) (bool, error) {
+		_, err := w.Write(data)
+		return true, err
+	})
+	path := filepath.Join(filepath.Dir(old.path), filepath.Base(name))
+	if err == nil && path != old.path && l.Asked().Body != was.Asked().Body {
+		if _, absent := os.Stat(path); absent != nil {
+			err = os.Rename(old.path, path)
+		} else {
+			err = os.Remove(old.path)
+		}
 	}
 	if err != nil {
 		return Unwritable(old.path, err)

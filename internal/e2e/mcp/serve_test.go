@@ -152,6 +152,14 @@ func TestServeGrants(t *testing.T) {
 	all("run", `{"mode":"live","paths":["me.yaml"],"env":"prod"}`, "$.failures[0].code", "guard.protected")
 }
 
+func TestServeCallsNoToolToLogIn(t *testing.T) {
+	p := newProject(t)
+	config := must(os.ReadFile(filepath.Join(p.dir, "reprise.yaml")))(t)
+	p.write(map[string]string{"reprise.yaml": string(config) + "drift: {login: {flow: tool.yaml, headers: {X-User: a}}}\n"})
+	must(p.command("run", "me.yaml", "--record", "tape").Output())(t)
+	p.serve("--allow", "live")("drift", `{"to":"dev","source":"tape"}`, "$.error", "no MCP server")
+}
+
 func TestServeStaysInTheProject(t *testing.T) {
 	p := newProject(t)
 	line := func(more string) string {

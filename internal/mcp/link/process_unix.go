@@ -11,7 +11,10 @@ import (
 const terminate = syscall.SIGTERM
 
 // isolate gives the server a process group, since it is often the child of a launcher such as npx.
-func isolate(cmd *exec.Cmd) { cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true} }
+func isolate(cmd *exec.Cmd) {
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	endWithUs(cmd.SysProcAttr)
+}
 
 func signalGroup(p *os.Process, signal os.Signal) {
 	_ = syscall.Kill(-p.Pid, signal.(syscall.Signal)) // it may be gone
