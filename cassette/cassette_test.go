@@ -30,31 +30,36 @@ type failer interface {
 	Fatal(...any)
 }
 
+type head struct {
+	StatusCode int
+	Header     http.Header
+}
+
 // do sends a request, given its headers as name and value, and returns the response with its body.
-func do(t failer, transport http.RoundTripper, method, url, body string, header ...string) (*http.Response, string) {
+func do(t failer, transport http.RoundTripper, method, url, body string, header ...string) (head, string) {
 	t.Helper()
-	response, text, err := try(transport, method, url, body, header...) //nolint:bodyclose // try has closed it
+	response, text, err := try(transport, method, url, body, header...)
 	if err != nil {
 		t.Fatal(err)
 	}
 	return response, text
 }
 
-func try(transport http.RoundTripper, method, url, body string, header ...string) (*http.Response, string, error) {
+func try(transport http.RoundTripper, method, url, body string, header ...string) (head, string, error) {
 	request, err := http.NewRequest(method, url, strings.NewReader(body))
 	if err != nil {
-		return nil, "", err
+		return head{}, "", err
 	}
 	for i := 0; i < len(header); i += 2 {
 		request.Header.Set(header[i], header[i+1])
 	}
 	response, err := transport.RoundTrip(request)
 	if err != nil {
-		return nil, "", err
+		return head{}, "", err
 	}
 	defer response.Body.Close()
 	text, err := io.ReadAll(response.Body)
-	return response, string(text), err
+	return head{response.StatusCode, response.Header}, string(text), err
 }
 
 func stored(t failer, dir string) string {

@@ -101,7 +101,7 @@ func (r *Recorder) Close() error { return r.finish(true) }
 func (r *Recorder) finish(plainPassed bool) error {
 	r.opening.Do(func() { r.err = fs.ErrClosed })
 	if r.writer == nil || r.err != nil {
-		return nil
+		return nil //nolint:nilerr // Open has reported it, and nothing was written
 	}
 	if r.old != nil {
 		r.old.Close()

@@ -28,8 +28,8 @@ func asItIs(key string) string { return key }
 func TestOfAnswers(t *testing.T) {
 	hide := strings.NewReplacer("admin", "***env.PASSWORD***").Replace
 	for _, test := range []struct {
-		answer     exchange.Answer
-		real, want string // want is for the answer taken as masked, if that differs
+		answer       exchange.Answer
+		actual, want string // want is for the answer taken as masked, if that differs
 	}{
 		{exchange.Answer{Text: ` {"a":1}`}, `{"object":{"a":"number"}}`, ""},
 		{exchange.Answer{Text: `[not JSON]`}, `"string"`, ""},
@@ -42,9 +42,9 @@ func TestOfAnswers(t *testing.T) {
 		{exchange.Answer{Events: []stream.Event{{Data: `{"a":1}`}}}, `{"array":{"object":{"a":"number"}},"length":1}`, ""},
 		{exchange.Answer{Messages: []string{"hi", "ho"}}, `{"array":"string","length":2}`, ""},
 	} {
-		real, asMasked := jsonv.Compact(OfAnswer(&test.answer, hide)), jsonv.Compact(OfMasked(&test.answer, hide))
-		if real != test.real || asMasked != cmp.Or(test.want, test.real) {
-			t.Errorf("%+v: got %s, and masked %s", test, real, asMasked)
+		actual, asMasked := jsonv.Compact(OfAnswer(&test.answer, hide)), jsonv.Compact(OfMasked(&test.answer, hide))
+		if actual != test.actual || asMasked != cmp.Or(test.want, test.actual) {
+			t.Errorf("%+v: got %s, and masked %s", test, actual, asMasked)
 		}
 	}
 }

@@ -41,7 +41,7 @@ type Problems []Problem
 func (ps Problems) Error() string {
 	lines := make([]string, len(ps))
 	for i, p := range ps {
-		lines[i] = p.Location.String() + ": " + p.Message
+		lines[i] = p.String() + ": " + p.Message
 		if p.Hint != "" {
 			lines[i] += " (" + p.Hint + ")"
 		}

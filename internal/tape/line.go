@@ -69,7 +69,7 @@ type Line struct {
 	Matched  []exchange.Fetch `json:"matched,omitzero"`
 
 	// Unknown keeps the fields of later releases through a rewrite.
-	Unknown jsontext.Value `json:",embed"`
+	Unknown jsontext.Value `json:",embed"` //nolint:staticcheck // it knows only the options of encoding/json
 }
 
 // A Request is what a line keeps of the request besides its method and URL.
