@@ -63,16 +63,20 @@ func TestAddressIsCheckedAndAudited(t *testing.T) {
 }
 
 func TestSilentServerTimesOut(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		near, far := net.Pipe()
-		defer far.Close()
-		s, _ := open(t, "http://dev.invalid", true, fakeNetwork("192.0.2.1", func() (net.Conn, error) { return near, nil }))
-		started := time.Now()
-		_, err := s.Send(t.Context(), Request{Method: "GET", Path: "/a"})
-		if !Is(err, CodeFailed) || err.Error() != "the request timed out" || time.Since(started) != 10*time.Second {
-			t.Errorf("%v after %v", err, time.Since(started))
-		}
-	})
+	for method, want := range map[string]string{
+		"GET": "the request timed out", "PUT": "the request timed out; the server may still carry it out, even after a restore",
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			near, far := net.Pipe()
+			defer far.Close()
+			s, _ := open(t, "http://dev.invalid", true, fakeNetwork("192.0.2.1", func() (net.Conn, error) { return near, nil }))
+			started := time.Now()
+			_, err := s.Send(t.Context(), Request{Method: method, Path: "/a"})
+			if !Is(err, CodeFailed) || err.Error() != want || time.Since(started) != 10*time.Second {
+				t.Errorf("%s: %v after %v", method, err, time.Since(started))
+			}
+		})
+	}
 }
 
 func TestPathsStayUnderTheURL(t *testing.T) {

@@ -41,6 +41,11 @@ type Request struct {
 	Login  http.Header // from a fresh login
 }
 
+// IsWrite reports whether a request with that method may change data.
+func IsWrite(method string) bool {
+	return method != http.MethodGet && method != http.MethodHead && method != http.MethodOptions
+}
+
 // A Reply is an answer as it came, and masked.
 type Reply struct{ Real, Masked *exchange.Answer }
 
@@ -108,6 +113,9 @@ func (s *Sender) exchange(ctx context.Context, entry *audit.Entry, request *http
 		return Reply{}, s.refuse(entry, refusal.Message)
 	} else if err != nil {
 		reason := explain(err)
+		if errors.Is(err, context.DeadlineExceeded) && IsWrite(request.Method) {
+			reason += "; the server may still carry it out, even after a restore"
+		}
 		return Reply{}, cmp.Or(s.write(entry, audit.Failed, reason), error(&exchange.Error{Code: CodeFailed, Message: reason, Cause: ctx.Err()}))
 	}
 	reply := Reply{Real: answer}

@@ -108,9 +108,7 @@ func (d *Drift) hasSecretNumber(body string) bool {
 	return false
 }
 
-func (r *Recording) writes() bool {
-	return !slices.Contains([]string{http.MethodGet, http.MethodHead, http.MethodOptions}, r.Request.Method)
-}
+func (r *Recording) writes() bool { return destination.IsWrite(r.Request.Method) }
 
 // skipReason returns why r is not sent, or "". Whether its user can be logged in is found out later.
 func (d *Drift) skipReason(r *Recording) string {
