@@ -12,10 +12,9 @@ import (
 type Pager struct {
 	System System
 
-	mu       sync.Mutex
-	shelf    *shelf
-	stamp    string
-	statuses []int // by position; 0 until the line has been read
+	mu    sync.Mutex
+	shelf *shelf
+	stamp string
 }
 
 // A LinePage is some of the lines that pass a filter.
@@ -27,7 +26,7 @@ type LinePage struct {
 }
 
 // Page returns at most limit lines, after offset. Each of words must be in a line's
-// method, URL, flow or step, in any case. Only a filter by status reads other lines than those.
+// method, URL, flow or step, in any case. It reads no other lines than those.
 func (p *Pager) Page(name string, filter LineFilter, words string, offset, limit int) (*LinePage, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -37,17 +36,7 @@ func (p *Pager) Page(name string, filter LineFilter, words string, offset, limit
 	page, wanted := &LinePage{Total: len(p.shelf.Entries), Torn: p.shelf.Torn}, strings.Fields(strings.ToLower(words))
 	for i := range p.shelf.Entries {
 		e := &p.shelf.Entries[i]
-		if !filter.wants(e) || !mentions(e, wanted) {
-			continue
-		}
-		if filter.Status != "" && p.statuses[i] == 0 {
-			line, err := p.shelf.Line(int32(i))
-			if err != nil {
-				return nil, err
-			}
-			p.statuses[i] = line.Status
-		}
-		if !filter.wantsStatus(p.statuses[i]) {
+		if !filter.wants(e) || !filter.wantsStatus(int(e.Status)) || !mentions(e, wanted) {
 			continue
 		}
 		if page.Matched++; page.Matched > offset && len(page.Lines) < limit {
@@ -108,8 +97,7 @@ func (p *Pager) turnTo(name string) (err error) {
 		return nil
 	}
 	p.release()
-	if p.shelf, err = openCassette(p.System, name); err == nil {
-		p.stamp, p.statuses = stamp, make([]int, len(p.shelf.Entries))
-	}
+	p.stamp = stamp
+	p.shelf, err = openCassette(p.System, name)
 	return err
 }

@@ -20,6 +20,7 @@ type head struct {
 	vars, masked               []byte
 	again, generated, searched bool
 	request                    bool
+	status                     int
 }
 
 var errNotJSON = errors.New("it is not one whole JSON object")
@@ -67,6 +68,7 @@ func readHead(line []byte) (h head, err error) {
 			h.method, status = []byte(`"VISIT"`), []byte("200")
 		}
 	}
+	h.status = number(status)
 	switch {
 	case !whole && isMergeMarker(line):
 		return h, errors.New("it is a merge conflict marker; resolve the conflict")
@@ -82,7 +84,7 @@ func readHead(line []byte) (h head, err error) {
 		return h, fmt.Errorf("it has version %d, and this reprise reads up to version %d; upgrade reprise", number(version), Version)
 	case !isString(h.method) || !isString(h.url):
 		return h, errors.New(`it needs the strings "method" and "url"`)
-	case number(status) < 100 || number(status) > 999:
+	case h.status < 100 || h.status > 999:
 		return h, errors.New(`it needs a "status" from 100 to 999`)
 	}
 	return h, nil

@@ -38,6 +38,7 @@ type Entry struct {
 	offset int64
 	size   int32
 	Number int32
+	Status int16 // 0 where Number is
 
 	Again, Generated, Searched bool // the line has these fields
 	Klaus                      bool // it says nothing of the request but its key
@@ -221,7 +222,7 @@ func (s *section) scan() {
 		}
 		s.entries = append(s.entries, Entry{
 			Key: names[:keyEnd], Step: names[keyEnd:], Group: group,
-			offset: s.start + line.Offset, size: int32(len(line.Text)), Number: int32(line.Number),
+			offset: s.start + line.Offset, size: int32(len(line.Text)), Number: int32(line.Number), Status: int16(h.status),
 			Again: h.again, Generated: h.generated, Searched: h.searched, Klaus: !h.request,
 		})
 		return nil
