@@ -42,7 +42,7 @@ func (a *attempt) checkSnapshot() *Check {
 		key += " :: " + written.Name
 	}
 	answer := snapshot.Ignoring(baselineOf(outcome, written), written.Ignore)
-	compared := baselines.Compare(key, answer, written.Ignore, a.masker.Hunt)
+	compared := baselines.Compare(key, answer, written.Ignore, outcome.Replayed, a.masker.Hunt)
 	frozen := baselines.Frozen
 	if env := a.job.Environment; frozen == "" && env != nil && env.Protection != guard.Open {
 		frozen = "the environment is protected"

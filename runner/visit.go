@@ -74,6 +74,7 @@ func (a *attempt) browse(request *http.Request, plan exchange.Visit) (*exchange.
 	}
 	plan.Cookie = request.Header.Get("Cookie")
 	plan.Sent = func(sent exchange.Request) { exchange.Learn(a.masker, sent) }
+	plan.Received = func(received *exchange.Answer) { exchange.LearnAnswer(a.masker, received) }
 	plan.Warn = func(message string) {
 		a.warn(fmt.Sprintf("%s: step %q: %s", a.step.At, a.step.Name, a.masker.Text(message)))
 	}

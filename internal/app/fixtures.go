@@ -107,15 +107,42 @@ func openCatalog(system System, options FixtureOptions) (*catalog, error) {
 	if err != nil {
 		return nil, err
 	}
+	return w.newCatalog(options.Paths), nil
+}
+
+// newCatalog reads the project's flows, and the files among paths.
+func (w *workspace) newCatalog(paths []string) *catalog {
 	c := &catalog{workspace: w, byName: map[string][]namedFlow{}}
 	// A folder that cannot be read has no flow that could be run.
-	files, _ := w.discover(append(slices.DeleteFunc(slices.Clone(options.Paths), func(path string) bool { return !isFile(path) }), w.display(w.project.Root)))
+	files, _ := w.discover(append(slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !isFile(path) }), w.display(w.project.Root)))
 	for _, path := range files {
 		if config.FindRoot(path, w.cwd).Root == w.project.Root {
 			c.add(path)
 		}
 	}
-	return c, nil
+	return c
+}
+
+// filesFor replaces each argument that is no file or folder, but a flow's name, with that flow's file.
+func (w *workspace) filesFor(args []string) ([]string, error) {
+	var c *catalog
+	paths := slices.Clone(args)
+	for i, arg := range args {
+		if exists(arg) {
+			continue
+		}
+		if c == nil {
+			c = w.newCatalog(nil)
+		}
+		switch named := c.named(arg); len(named) {
+		case 0: // reading it says what is wrong
+		case 1:
+			paths[i] = named[0].path
+		default:
+			return nil, Usagef("%s and %s both have the name %s; name the file", named[0].path, named[1].path, yamlfile.Quote(arg))
+		}
+	}
+	return paths, nil
 }
 
 func exists(path string) bool {
@@ -140,10 +167,13 @@ func (c *catalog) add(path string) {
 	c.flows, c.byName[folded(name)] = append(c.flows, f), append(c.byName[folded(name)], f)
 }
 
+func (c *catalog) named(name string) []namedFlow {
+	return slices.DeleteFunc(slices.Clone(c.byName[folded(name)]), func(f namedFlow) bool { return f.name != name })
+}
+
 // lookup returns the flows that an argument means.
 func (c *catalog) lookup(arg string) ([]namedFlow, error) {
-	named := slices.DeleteFunc(slices.Clone(c.byName[folded(arg)]), func(f namedFlow) bool { return f.name != arg })
-	if len(named) > 0 && !isFile(arg) {
+	if named := c.named(arg); len(named) > 0 && !isFile(arg) {
 		return named[:1], nil
 	}
 	if !exists(arg) {

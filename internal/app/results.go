@@ -5,10 +5,12 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/reprise/reprise/internal/model"
+	"github.com/reprise/reprise/internal/project"
 	"github.com/reprise/reprise/internal/records"
 	"github.com/reprise/reprise/internal/snapshot"
 	"github.com/reprise/reprise/internal/tape"
@@ -43,10 +45,14 @@ func (s *session) prepareRecords(reports reportFiles) error {
 		}
 	}
 	name := s.namer.Name(s.Records)
-	if slices.ContainsFunc(slices.Compact(taken), func(path string) bool { return s.namer.Name(path) == name }) || tape.IsFixture(s.Records) || isCassette(s.Records) {
-		return Usagef("--records would overwrite %s, which is a cassette, a data file or a report", s.Records)
+	if slices.ContainsFunc(slices.Compact(taken), func(path string) bool { return s.namer.Name(path) == name }) || tape.IsFixture(s.Records) || isCassette(s.Records) || s.isSnapshot(s.Records) {
+		return Usagef("--records would overwrite %s, which is a cassette, a snapshot, a data file or a report", s.Records)
 	}
 	return snapshot.Write(s.Records, encode(nil))
+}
+
+func (s *session) isSnapshot(path string) bool {
+	return strings.HasSuffix(path, ".snap.json") || project.Contains(filepath.Join(s.project.Root, snapshotFolder), path)
 }
 
 func isCassette(path string) bool {

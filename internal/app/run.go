@@ -67,6 +67,9 @@ func Run(ctx context.Context, system System, options RunOptions) (*runner.Result
 	if err != nil {
 		return nil, err
 	}
+	if options.Paths, err = w.filesFor(options.Paths); err != nil {
+		return nil, err
+	}
 	s := &session{workspace: w, RunOptions: options, loader: w.newLoader(options.Selection)}
 	return s.run(ctx)
 }

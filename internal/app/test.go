@@ -130,7 +130,7 @@ func (c *catalog) toTest(options FixtureOptions) (fixtures []fixture, err error)
 // orphans reports the files that no flow is named for, which would else go untested in silence.
 func (c *catalog) orphans(stored []fixture) (problems source.Problems) {
 	for _, f := range stored {
-		if slices.ContainsFunc(c.byName[folded(f.name)], func(other namedFlow) bool { return other.name == f.name }) {
+		if len(c.named(f.name)) > 0 {
 			continue
 		}
 		file := c.cassetteOf(f)

@@ -19,6 +19,9 @@ import (
 	"github.com/reprise/reprise/internal/exchange"
 )
 
+// maxTempPath leaves the browser room for the name of its socket, without which it does not start.
+const maxTempPath = 107 - len("/.org.chromium.Chromium.XXXXXX/SingletonSocket")
+
 // A Chromium starts a new browser for each visit.
 type Chromium struct {
 	Program   string // a path, or a name on the PATH; "" tries the usual ones
@@ -66,6 +69,9 @@ func (c Chromium) options(program, scratch string, gate *gate) []chromedp.ExecAl
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0),  // it does not start otherwise
 		chromedp.Env("BREAKPAD_DUMP_LOCATION="+scratch), // a crash dump holds the page's secrets
 	)
+	if len(scratch) <= maxTempPath {
+		options = append(options, chromedp.Env("TMPDIR="+scratch)) // a browser that is killed leaves a folder there
+	}
 	if c.Headed {
 		options = append(options, chromedp.VisibleWindow)
 	}
@@ -78,7 +84,7 @@ func (c Chromium) Visit(ctx context.Context, plan exchange.Visit) (*exchange.Ans
 	if err != nil {
 		return nil, err
 	}
-	scratch, err := os.MkdirTemp("", "reprise-browser")
+	scratch, err := os.MkdirTemp("", "reprise")
 	if err != nil {
 		return nil, failure(exchange.CodeNoBrowser, "cannot make a folder for the browser: %v", err)
 	}

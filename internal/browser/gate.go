@@ -2,6 +2,7 @@ package browser
 
 import (
 	"bufio"
+	"bytes"
 	"context"
 	"crypto/ecdsa"
 	"crypto/elliptic"
@@ -112,11 +113,32 @@ func (g *gate) RoundTrip(r *http.Request) (*http.Response, error) {
 	if r.Header.Get("Upgrade") != "" {
 		method = exchange.MethodWebSocket
 	}
-	g.plan.Sent(exchange.Request{Method: method, URL: r.URL.String(), Header: r.Header})
+	body, err := peekBody(r, g.plan.MaxBytes)
+	if err != nil {
+		return nil, err
+	}
+	g.plan.Sent(exchange.NewRequest(method, r.URL.String(), r.Header, body))
 	if err := g.plan.Allow(method, r.Header); err != nil {
 		return nil, err
 	}
-	return g.transport.RoundTrip(r)
+	response, err := g.transport.RoundTrip(r)
+	if err == nil {
+		g.plan.Received(&exchange.Answer{Header: response.Header})
+	}
+	return response, err
+}
+
+// peekBody returns the start of a request's body, which can still be sent whole.
+func peekBody(r *http.Request, limit int64) ([]byte, error) {
+	if r.Body == nil {
+		return nil, nil
+	}
+	start, err := io.ReadAll(io.LimitReader(r.Body, limit))
+	r.Body = struct {
+		io.Reader
+		io.Closer
+	}{io.MultiReader(bytes.NewReader(start), r.Body), r.Body}
+	return start, err
 }
 
 // fail answers in place of the server. A dropped connection would make the browser send again.

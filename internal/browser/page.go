@@ -5,11 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/page"
+	"github.com/chromedp/cdproto/storage"
 	"github.com/chromedp/chromedp"
 
 	"github.com/reprise/reprise/internal/exchange"
@@ -78,6 +80,9 @@ func (t *tab) run() (*exchange.Answer, error) {
 	}
 	if err == nil {
 		err = t.scroll()
+	}
+	if err == nil {
+		err = t.awaitBodies()
 	}
 	if err != nil {
 		return nil, err
@@ -221,16 +226,27 @@ func (t *tab) scroll() error {
 }
 
 // cookies returns those that the browser holds for the page, as Set-Cookie lines.
-func (t *tab) cookies(header http.Header) error {
-	held, err := chromedp.Call(t.ctx, network.GetCookies, network.GetCookiesParams{URLs: []string{t.URL}})
-	for _, c := range held.Cookies {
+// Those for other paths and hosts are secrets too, so they are reported.
+func (t *tab) cookies() ([]string, error) {
+	all, err := chromedp.CallBrowser(t.ctx, storage.GetCookies, storage.GetCookiesParams{BrowserContextID: chromedp.FromContext(t.ctx).BrowserContextID})
+	if err != nil {
+		return nil, err
+	}
+	t.Received(&exchange.Answer{Header: http.Header{"Set-Cookie": cookieLines(all.Cookies)}})
+	own, err := chromedp.Call(t.ctx, network.GetCookies, network.GetCookiesParams{URLs: []string{t.URL}})
+	return cookieLines(own.Cookies), err
+}
+
+func cookieLines(cookies []*network.Cookie) (lines []string) {
+	for _, c := range cookies {
 		line := c.Name + "=" + c.Value + "; Path=" + c.Path
 		if c.Secure {
 			line += "; Secure"
 		}
-		header.Add("Set-Cookie", line)
+		lines = append(lines, line)
 	}
-	return err
+	slices.Sort(lines)
+	return lines
 }
 
 func lastLine(text string) string {

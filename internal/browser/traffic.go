@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/inspector"
@@ -28,7 +29,9 @@ type traffic struct {
 
 type fetch struct {
 	exchange.Fetch
-	read func() // gets the body from the browser, once
+	read  func() // gets the body from the browser, once
+	ended bool
+	cut   bool // its body broke off
 }
 
 func (t *tab) watch() error {
@@ -69,9 +72,40 @@ func (t *tab) hear(event any, mainFrame cdp.FrameID) {
 		}
 	case *network.EventLoadingFinished:
 		if f := t.traffic.byID[e.RequestID]; f != nil {
+			f.ended = true
 			go f.read() // before the page moves on, and the browser forgets it
 		}
+	case *network.EventLoadingFailed:
+		if f := t.traffic.byID[e.RequestID]; f != nil {
+			f.ended, f.cut = true, !e.Canceled // the browser cancels an answer that has no body
+		}
+	case *network.EventWebSocketFrameSent:
+		t.hearFrame(e.Response)
+	case *network.EventWebSocketFrameReceived:
+		t.hearFrame(e.Response)
 	}
+}
+
+func (t *tab) hearFrame(frame *network.WebSocketFrame) {
+	if text, exact := content.Text(frame.PayloadData, ""); exact {
+		t.Received(&exchange.Answer{Text: text})
+	}
+}
+
+// awaitBodies gives the fetches that have been answered a while to get their bodies.
+func (t *tab) awaitBodies() error {
+	coming := func() bool {
+		t.traffic.mu.Lock()
+		defer t.traffic.mu.Unlock()
+		return slices.ContainsFunc(t.traffic.fetches, func(f *fetch) bool { return f.Status != 0 && !f.ended })
+	}
+	t.awaited = "the body of a fetch was still coming"
+	for started := time.Now(); coming() && !t.gate.quietFor(quietTime) && time.Since(started) < patience; {
+		if err := t.pause(); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (t *tab) readBody(id network.RequestID, f *fetch) {
@@ -111,8 +145,10 @@ func (t *tab) answer(document string) (*exchange.Answer, error) {
 		answer.Header.Del(name)
 	}
 	answer.Header.Set("Content-Type", "text/html; charset=utf-8")
-	err := t.cookies(answer.Header)
-	slices.Sort(answer.Header["Set-Cookie"])
+	cookies, err := t.cookies()
+	if cookies != nil {
+		answer.Header["Set-Cookie"] = cookies
+	}
 
 	t.traffic.mu.Lock()
 	defer t.traffic.mu.Unlock()
@@ -120,9 +156,13 @@ func (t *tab) answer(document string) (*exchange.Answer, error) {
 		t.fail(&content.TooLargeError{Limit: t.MaxBytes})
 	}
 	for _, f := range fetches {
-		if f.Status != 0 {
-			answer.Matched = append(answer.Matched, f.Fetch)
+		if f.Status == 0 {
+			continue
 		}
+		if f.cut || !f.ended && f.Body == "" && !t.gate.quietFor(0) {
+			t.Warn(fmt.Sprintf("the body of the page's %s %s did not come whole, so matched lacks it", f.Method, f.URL))
+		}
+		answer.Matched = append(answer.Matched, f.Fetch)
 	}
 	return answer, err
 }

@@ -32,10 +32,12 @@ type Visit struct {
 	// WebSocket's method is [MethodWebSocket].
 	Allow func(method string, header http.Header) error
 
-	// Sent hears of the page's requests, which may hold credentials; Warn, of what
-	// was refused or left undone. Neither text is masked. Calls may overlap.
-	Sent func(Request)
-	Warn func(message string)
+	// Sent and Received hear of what the visit's answer leaves out, and may yet
+	// hold credentials; Warn, of what was refused or left undone. No text is
+	// masked. Calls may overlap.
+	Sent     func(Request)
+	Received func(*Answer)
+	Warn     func(message string)
 }
 
 // A Click clicks an element, and again while it is there, Max times at most.

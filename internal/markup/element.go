@@ -1,6 +1,9 @@
 package markup
 
 import (
+	"cmp"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/andybalholm/cascadia"
@@ -21,7 +24,7 @@ func (q *Query) Each(doc *Document) ([]any, error) {
 	}
 	switch {
 	case q.css == nil:
-		if nodes, ok := xpath.MustCompile(q.text).Evaluate(&navigator{doc, doc.root, noAttr}).(*xpath.NodeIterator); ok {
+		if nodes, ok := q.evaluate(doc).(*xpath.NodeIterator); ok {
 			for i, at := range inOrder(doc, nodes) {
 				if at.NodeType() == xpath.ElementNode {
 					matches[i] = &Document{root: at.node, isXML: doc.isXML}
@@ -51,19 +54,17 @@ func (d *Document) Attr(name string) (string, bool) {
 
 // inOrder gives each node once and in document order, which the engine does not.
 func inOrder(doc *Document, nodes *xpath.NodeIterator) []navigator {
-	matched, top := map[navigator]bool{}, doc.root
+	matched := map[navigator]bool{}
+	var top *html.Node // the lowest node that holds them all
 	for nodes.MoveNext() {
 		at := *nodes.Current().(*navigator)
-		matched[at] = true
-		// From an element, a query may have gone up or sideways.
+		matched[at], top = true, cmp.Or(top, at.node)
 		for top.Parent != nil && !holds(top, at.node) {
 			top = top.Parent
 		}
 	}
-	if len(matched) == 1 {
-		for at := range matched {
-			return []navigator{at}
-		}
+	if len(matched) <= 1 {
+		return slices.Collect(maps.Keys(matched))
 	}
 	var ordered []navigator
 	visit := func(node *html.Node) {

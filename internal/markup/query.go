@@ -16,6 +16,9 @@ type Query struct {
 	text string
 	css  cascadia.SelectorGroup // nil for XPath
 	attr string
+
+	hops []string // see splitHops
+	rest string
 }
 
 // CompileCSS parses a selector. If attr is not empty, the query gives that

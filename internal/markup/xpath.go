@@ -16,7 +16,9 @@ func CompileXPath(text string) (*Query, error) {
 	if err := checkXPath(text); err != nil {
 		return nil, fmt.Errorf("invalid XPath: %s", oneLine(err))
 	}
-	return &Query{text: text}, nil
+	q := &Query{text: text}
+	q.hops, q.rest = splitHops(text)
+	return q, nil
 }
 
 func checkXPath(text string) error {
@@ -62,8 +64,8 @@ func (q *Query) selectXPath(doc *Document) (value any, found bool, err error) {
 			value, found, err = nil, false, fmt.Errorf("the XPath cannot be evaluated: %s", oneLine(cause))
 		}
 	}()
-	// A compiled expression keeps the state of its evaluation, so it cannot be shared.
-	switch result := xpath.MustCompile(q.text).Evaluate(&navigator{doc, doc.root, noAttr}).(type) {
+	switch result := q.evaluate(doc).(type) {
+	case nil:
 	case *xpath.NodeIterator:
 		texts := textsInOrder(doc, result)
 		return oneOrMany(texts), len(texts) > 0, nil

@@ -86,7 +86,8 @@ type Comparison struct {
 }
 
 // Compare looks up the baseline of an answer, from which ignore has been taken already.
-func (b *Baselines) Compare(key string, answer any, ignore []*jsonpath.Path, hide Hide) Comparison {
+// A replayed answer has all the masks that it will ever have, so it is never Veiled.
+func (b *Baselines) Compare(key string, answer any, ignore []*jsonpath.Path, replayed bool, hide Hide) Comparison {
 	b.mu.Lock()
 	stored, found := b.stored[key]
 	b.used[key] = true
@@ -96,7 +97,9 @@ func (b *Baselines) Compare(key string, answer any, ignore []*jsonpath.Path, hid
 	}
 	changes := diff.Values(Ignoring(stored, ignore), answer, diff.Options{Same: sameUnderBareMasks})
 	all := len(changes)
-	changes = slices.DeleteFunc(changes, isVeiled)
+	if !replayed {
+		changes = slices.DeleteFunc(changes, isVeiled)
+	}
 	differences := findings(changes, func(c diff.Change) string { return hide.finding(strings.TrimPrefix(c.Path, "$."), c) })
 	return Comparison{Found: true, Differences: differences, Veiled: len(changes) < all}
 }

@@ -59,7 +59,7 @@ func gone(ts *testscript.TestScript, _ bool, _ []string) {
 		}
 		time.Sleep(50 * time.Millisecond)
 	}
-	for _, pattern := range []string{"chromedp*", "reprise*"} {
+	for _, pattern := range []string{"chromedp*", "reprise*", "org.chromium.*"} {
 		if left, _ := filepath.Glob(filepath.Join(temp, pattern)); left != nil {
 			ts.Fatalf("left behind: %v", left)
 		}
