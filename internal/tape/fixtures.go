@@ -54,7 +54,7 @@ func OpenWithFixtures(name string) (*Index, error) {
 		}
 		position := int32(len(x.Entries))
 		x.fixtures[position], group.Entries = fixture{path, line.Encode(), recorded}, append(group.Entries, position)
-		x.Entries = append(x.Entries, Entry{Key: Key(line.Method, line.URL), Group: group, Searched: line.Searched != nil})
+		x.Entries = append(x.Entries, Entry{Key: Key(line.Method, line.URL), Group: group, Status: int16(line.Status), Searched: line.Searched != nil})
 	}
 	return x, nil
 }

@@ -38,7 +38,7 @@ type Entry struct {
 	offset int64
 	size   int32
 	Number int32
-	Status int16 // 0 where Number is
+	Status int16
 
 	Again, Generated, Searched bool // the line has these fields
 	Klaus                      bool // it says nothing of the request but its key
