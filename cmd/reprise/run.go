@@ -16,7 +16,7 @@ import (
 
 func runCommand(system app.System) *cli.Command {
 	return &cli.Command{
-		Name: "run", Usage: "run flows: live, recording or replaying", ArgsUsage: "[FILE or FOLDER...]",
+		Name: "run", Usage: "run flows: live, recording or replaying", ArgsUsage: "[FILE, NAME or FOLDER...]",
 		Description: examples(
 			"reprise run flow.yaml --record cassettes",
 			"reprise run --replay cassettes",

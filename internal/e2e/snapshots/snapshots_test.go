@@ -2,6 +2,7 @@
 package snapshots
 
 import (
+	"fmt"
 	"net/http"
 	"os"
 	"os/exec"
@@ -21,13 +22,15 @@ import (
 func TestMain(m *testing.M) { clitest.Main(m) }
 
 // In the scripts, "example" copies examples/scrape to scrape, and sets the key that
-// "serve books" wants. "gone" checks that no browser of the script's is left, nor its files.
+// "serve books" wants. "gone" checks that no browser of the script's is left, nor its files;
+// "short-temp" makes TMPDIR short enough for the browser to be given a folder within it.
 func suite() clitest.Suite {
 	const key = "bk-7f3a91c2e5"
 	return clitest.Suite{
 		Handlers: map[string]func() http.Handler{
 			"books": func() http.Handler { return site.New(key) },
 			"fatal": func() http.Handler { return http.HandlerFunc(killBrowser) },
+			"slow":  func() http.Handler { return http.HandlerFunc(answerSlowly) },
 		},
 		Commands: map[string]func(*testscript.TestScript, bool, []string){
 			"example": func(ts *testscript.TestScript, _ bool, _ []string) {
@@ -36,6 +39,12 @@ func suite() clitest.Suite {
 				ts.Setenv("BOOKS_KEY", key)
 			},
 			"gone": gone,
+			"short-temp": func(ts *testscript.TestScript, _ bool, _ []string) {
+				temp, err := os.MkdirTemp("/tmp", "visit")
+				ts.Check(err)
+				ts.Defer(func() { os.RemoveAll(temp) })
+				ts.Setenv("TMPDIR", temp)
+			},
 		},
 	}
 }
@@ -47,6 +56,30 @@ func killBrowser(_ http.ResponseWriter, r *http.Request) {
 		if browser, err := os.FindProcess(pid); err == nil {
 			_ = browser.Kill() // the script sees whether it died
 		}
+	}
+}
+
+// answerSlowly serves a page that is ready when its fetches have their headers.
+// One body comes late, one never, and one answer has none.
+func answerSlowly(w http.ResponseWriter, r *http.Request) {
+	switch r.URL.Path {
+	case "/":
+		w.Header().Set("Content-Type", "text/html")
+		fmt.Fprint(w, `<body><script>Promise.all(["/late", "/never", "/none"].map(url => fetch(url))).then(all => {
+			all.forEach(answer => answer.text());
+			document.body.id = "ready";
+		})</script>`)
+	case "/late", "/never":
+		w.Header().Set("Content-Type", "application/json")
+		_ = http.NewResponseController(w).Flush() // the script sees whether the headers came
+		if r.URL.Path == "/never" {
+			<-r.Context().Done()
+			return
+		}
+		time.Sleep(500 * time.Millisecond)
+		fmt.Fprint(w, `{"n":1}`)
+	default:
+		w.WriteHeader(http.StatusNoContent)
 	}
 }
 
