@@ -10,6 +10,7 @@ import (
 
 	"github.com/reprise/reprise/internal/config"
 	"github.com/reprise/reprise/internal/history"
+	"github.com/reprise/reprise/internal/tape"
 	"github.com/reprise/reprise/internal/traffic"
 	"github.com/reprise/reprise/mask"
 )
@@ -19,7 +20,7 @@ type Overview struct {
 	Name         string              `json:"name"`
 	Version      string              `json:"version"`
 	Environments []string            `json:"environments"`
-	Cassettes    []string            `json:"cassettes"`
+	Cassettes    []string            `json:"cassettes"` // fixtures come last
 	Destinations []ListedDestination `json:"destinations"`
 	Checkpoint   bool                `json:"checkpoint"` // a drift may send writes
 }
@@ -41,6 +42,7 @@ func Survey(system System) (*Overview, error) {
 	for _, d := range w.config.Destinations {
 		o.Destinations = append(o.Destinations, ListedDestination{d.Name, d.Type, d.Enabled})
 	}
+	var fixtures []string
 	err = fs.WalkDir(os.DirFS(w.project.Root), ".", func(path string, entry fs.DirEntry, err error) error {
 		name, full := filepath.Base(path), filepath.Join(w.project.Root, path)
 		switch {
@@ -50,11 +52,15 @@ func Survey(system System) (*Overview, error) {
 			return fs.SkipDir
 		case isYAML(name) && filepath.Base(filepath.Dir(path)) == "environments":
 			o.Environments = append(o.Environments, strings.TrimSuffix(name, filepath.Ext(name)))
-		case filepath.Ext(name) == ".jsonl" && w.admits(full) && (name == "cassette.jsonl" || isCassette(full)):
+		case filepath.Ext(name) != ".jsonl" || !w.admits(full):
+		case tape.IsFixture(path):
+			fixtures = append(fixtures, path)
+		case name == "cassette.jsonl" || isCassette(full):
 			o.Cassettes = append(o.Cassettes, path)
 		}
 		return nil
 	})
+	o.Cassettes = append(o.Cassettes, fixtures...)
 	slices.Sort(o.Environments)
 	o.Environments = slices.Compact(o.Environments)
 	return o, err

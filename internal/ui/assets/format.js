@@ -7,6 +7,7 @@ export const count = (n, noun) => `${n.toLocaleString("en")} ${noun}${n === 1 ? 
 
 /** @param {number} ms */
 export function duration(ms) {
+  if (ms > 0 && ms < 0.01) return "<0.01 ms";
   if (ms >= 1000) return `${(ms / 1000).toFixed(ms < 10000 ? 2 : 0)} s`;
   return `${Number(ms.toFixed(ms < 1 ? 2 : ms < 10 ? 1 : 0))} ms`;
 }
