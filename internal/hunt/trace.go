@@ -1,6 +1,9 @@
 package hunt
 
-import "sync/atomic"
+import (
+	"math/rand/v2"
+	"sync/atomic"
+)
 
 // A trace is a Bloom filter of the grams of every text that has passed. It adds
 // a larger layer whenever one holds a gram for each word, which keeps false
@@ -15,6 +18,8 @@ type layer struct {
 	shift uint // turns a hash into an index of words
 	grams atomic.Int64
 	older *layer
+
+	triples [2][256]uint64 // of bits; looking two up is quicker than shifting six
 }
 
 const (
@@ -28,15 +33,20 @@ func newLayer(older *layer) *layer {
 	if older != nil {
 		bits = 64 - older.shift + layerStep
 	}
-	return &layer{words: make([]atomic.Uint64, 1<<bits), shift: 64 - bits, older: older}
+	l := &layer{words: make([]atomic.Uint64, 1<<bits), shift: 64 - bits, older: older}
+	random := rand.NewPCG(1, 1)
+	for i := range 2 * 256 {
+		r := random.Uint64()
+		l.triples[i/256][i%256] = 1<<(r&63) | 1<<(r>>6&63) | 1<<(r>>12&63)
+	}
+	return l
 }
 
 // slot returns a gram's word, and its six bits in it.
 func (l *layer) slot(g uint64) (word *atomic.Uint64, bits uint64) {
 	h := hash(g)
 	h = hash(h ^ h>>32)
-	bits = 1<<(h>>7&63) | 1<<(h>>13&63) | 1<<(h>>19&63) | 1<<(h>>25&63) | 1<<(h>>31&63) | 1<<(h>>37&63)
-	return &l.words[h>>(l.shift&63)], bits
+	return &l.words[h>>(l.shift&63)], l.triples[0][byte(h>>24)] | l.triples[1][byte(h>>32)]
 }
 
 func (t *trace) add(text string) {
