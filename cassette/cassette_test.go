@@ -209,6 +209,23 @@ func TestCompressedAnswerIsStoredDecodedAndPassedOnAsItCame(t *testing.T) {
 	}
 }
 
+func TestGzipFileThatHoldsASecretIsLeftOut(t *testing.T) {
+	base := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		zipped := gzip.NewWriter(w)
+		fmt.Fprint(zipped, strings.Repeat("padding ", 100), "DB=", r.URL.Path[1:])
+		zipped.Close()
+	})
+	masker := mask.New(mask.Rules{})
+	masker.Add("db", "correct-horse")
+	for content, omitted := range map[string]bool{"correct-horse": true, "nothing": false} {
+		dir, warning := t.TempDir(), ""
+		do(t, &cassette.Recorder{Path: dir, Transport: http.DefaultTransport, Masker: masker, Warn: func(m string) { warning = m }}, "GET", base+"/"+content, "")
+		if text := stored(t, dir); strings.Contains(text, "bodyBase64") == omitted || !strings.Contains(warning, "archive") {
+			t.Errorf("%s: warned %q, stored %s", content, warning, text)
+		}
+	}
+}
+
 func TestStreamFlowsThroughAndIsSavedWhenClosed(t *testing.T) {
 	base, dir := serve(t, func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Type", "text/event-stream")

@@ -298,9 +298,9 @@ func (r *Recorder) warnOfBody(call *exchange.Call) {
 	a, about := s.Answer, ""
 	switch size := max(len(a.Text), len(a.Binary)); {
 	case a.Omitted:
-		about = "is binary and holds a secret, so it was left out of the cassette"
+		about = "is binary and holds a secret, so it was left out of the cassette; a file or an archive cannot be masked"
 	case content.IsArchive(a.Binary):
-		about = "is an archive, which was stored without being searched for secrets; look into it before you commit"
+		about = "is an archive, which was stored unopened; look into it before you commit"
 	case size > largeBody:
 		about = fmt.Sprintf("was stored although it is large (%.1f MiB)", float64(size)/largeBody)
 	default:

@@ -275,7 +275,7 @@ func (s *shelf) scanLine(position int32, line *tape.Line) (findings []finding) {
 			}
 		}
 	}
-	if answer := line.Answer(); answer.Binary != nil && !answer.DeclaresText() && masker.Holds(answer.Binary) {
+	if answer := line.Answer(); answer.Binary != nil && !answer.DeclaresText() && exchange.BinaryHolds(masker, answer.Binary) {
 		findings = append(findings, finding{file, number, "response body", "a secret in binary data"})
 	}
 	if line.DropFields(s.config.MCP.ScrubFields, masker) {

@@ -1,8 +1,11 @@
 package exchange
 
 import (
+	"bytes"
+	"compress/gzip"
 	"crypto/sha256"
 	"encoding/hex"
+	"io"
 	"maps"
 	"net/http"
 	"slices"
@@ -172,7 +175,7 @@ func maskedAnswer(masker *mask.Masker, a *Answer, masked []*mask.Message) (*Answ
 	switch text := masked[0].Body; {
 	case text != "" && text != a.Text:
 		out.Text, out.Binary, changed = text, nil, true
-	case a.Binary != nil && masker.Holds(a.Binary):
+	case a.Binary != nil && BinaryHolds(masker, a.Binary):
 		out.Text, out.Binary, out.Omitted, changed = "", nil, true, true
 	}
 
@@ -197,6 +200,20 @@ func maskedAnswer(masker *mask.Masker, a *Answer, masked []*mask.Message) (*Answ
 		fetch.Body = next(fetch.Body)
 	}
 	return &out, changed
+}
+
+// BinaryHolds reports whether a binary body holds a secret. Archives are not
+// opened, but gzip is only a coding: a repository's .tar.gz is searched as a tar.
+func BinaryHolds(masker *mask.Masker, body []byte) bool {
+	if masker.Holds(body) {
+		return true
+	}
+	unzipped, err := gzip.NewReader(bytes.NewReader(body))
+	if err != nil {
+		return false
+	}
+	start, _ := io.ReadAll(io.LimitReader(unzipped, 16<<20)) // what precedes a fault is searched all the same
+	return masker.Holds(start)
 }
 
 func sameHeader(a, b http.Header) bool {
