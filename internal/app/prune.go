@@ -1,0 +1,151 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/reprise/reprise/cassette"
+	"github.com/reprise/reprise/internal/exchange"
+	"github.com/reprise/reprise/internal/jsonl"
+	"github.com/reprise/reprise/internal/printable"
+	"github.com/reprise/reprise/internal/tape"
+	"github.com/reprise/reprise/runner"
+)
+
+// usersOf returns the flows that may use a cassette: those that it names and
+// that still exist, and then the project's others, which may use anyone's lines.
+func (l *loader) usersOf(replayer *cassette.Replayer) (named, others []target, err error) {
+	owners, vars, err := replayer.Tape().Groups()
+	if err != nil {
+		return nil, nil, err
+	}
+	l.recordedVars = vars
+	isNamed := map[string]bool{}
+	for _, t := range l.recorded(owners) {
+		if _, err := os.Stat(t.path); !errors.Is(err, os.ErrNotExist) {
+			named, isNamed[l.namer.Name(t.path)] = append(named, t), true
+		}
+	}
+	l.Paths = []string{l.namer.Path(".")}
+	return named, slices.DeleteFunc(l.discovered(), func(t target) bool { return isNamed[l.namer.Name(t.path)] }), nil
+}
+
+// Prune drops the lines that no flow uses, as found by replaying them all.
+func Prune(ctx context.Context, system System, name string, selection Selection, dryRun bool) error {
+	w, err := open(system, name, selection.Dotenv)
+	if err != nil {
+		return err
+	}
+	s, err := w.openShelf(name)
+	if err != nil {
+		return err
+	}
+	defer s.Close()
+	used, err := w.newLoader(selection).usedLines(ctx, s, name)
+	if err != nil {
+		return err
+	}
+
+	unused := map[int]string{}
+	for i, e := range s.Entries {
+		if used[int(e.Number)] {
+			continue
+		}
+		line, err := s.shown(i)
+		if err != nil {
+			return err
+		}
+		unused[int(e.Number)] = e.Key
+		fmt.Fprintln(w.Stdout, printable.Line(fmt.Sprintf("%s:%d: %s %s  %s", s.Path, e.Number, line.Method, line.URL, recordedBy(line.Flow, line.Step, line.Row))))
+	}
+	verb := "would drop"
+	if !dryRun {
+		verb = "dropped"
+		if err := dropLines(s.Path, unused); err != nil {
+			return err
+		}
+	}
+	_, err = fmt.Fprintf(w.Stdout, "%s %d of %s\n", verb, len(unused), count(len(s.Entries), "line", "lines"))
+	return err
+}
+
+// dropLines removes lines by number, unless another writer has moved them since they were read.
+func dropLines(path string, keys map[int]string) error {
+	return tape.Edit(jsonl.File{Path: path}, func(old jsonl.Line) ([]byte, error) {
+		key, drop := keys[old.Number]
+		if !drop {
+			return tape.Keep(old), nil
+		}
+		if line, err := tape.Decode(old.Text); err != nil || tape.Key(line.Method, line.URL) != key {
+			return nil, errors.New("the file changed meanwhile; prune again")
+		}
+		return nil, nil
+	}, nil)
+}
+
+func (l *loader) usedLines(ctx context.Context, s *shelf, name string) (map[int]bool, error) {
+	replayer := &cassette.Replayer{Path: name}
+	defer replayer.Close()
+	named, others, err := l.usersOf(replayer)
+	if err != nil {
+		return nil, err
+	}
+	// A line of no flow may serve any flow, so then all of them must be sound.
+	unowned := slices.ContainsFunc(s.Groups, func(g *tape.Group) bool { return g.Flow == "" })
+	jobs := l.loadJobs(named)
+	own, namedErr := len(jobs), l.err()
+	jobs = append(jobs, l.loadJobs(others)...)
+	switch {
+	case namedErr != nil || unowned && l.err() != nil:
+		return nil, l.err()
+	case len(jobs) == 0:
+		return nil, Usagef("found no flows in %s, so every line would go; to be rid of the cassette, delete it", l.project.Root)
+	}
+
+	used := map[int]bool{}
+	r := l.sandbox(replayer)
+	r.LookupEnv, r.Vars = l.LookupEnv, l.Vars
+	for i, job := range jobs {
+		job.Flow.Model.Replay.Streams = new(true)
+		before := len(used)
+		result, err := r.Run(exchange.WithProbe(ctx, exchange.Probe{Used: func(line int) { used[line] = true }}), job)
+		if err != nil || result.Interrupted {
+			return nil, errors.Join(err, ctx.Err())
+		}
+		l.keepSkipped(s, result.Flows[0], used)
+		// A flow that stops early has not shown which lines it needs.
+		if status := result.Flows[0].Status(); status != runner.Passed && status != runner.Skipped && (i < own || unowned && len(used) > before) {
+			flow := l.namer.Name(job.Flow.File)
+			l.warn(job.Flow.File + " does not pass on replay, so every line that it may need stays")
+			for _, e := range s.Entries {
+				used[int(e.Number)] = used[int(e.Number)] || e.Group.Flow == flow || e.Group.Flow == "" && i >= own
+			}
+		}
+	}
+	return used, nil
+}
+
+// keepSkipped keeps the lines of steps that were skipped: under other inputs they run.
+func (l *loader) keepSkipped(s *shelf, f *runner.FlowResult, used map[int]bool) {
+	for _, step := range f.Steps {
+		if step.Status != runner.Skipped {
+			continue
+		}
+		for _, group := range s.Groups {
+			if group.Flow != l.namer.Name(f.File) || group.Row != f.Row {
+				continue
+			}
+			for _, i := range group.Entries {
+				// Its rounds, and the steps of a flow that it calls, are named after it.
+				rest, found := strings.CutPrefix(s.Entries[i].Step, step.Name)
+				if found && (rest == "" || strings.HasPrefix(rest, " #") || strings.HasPrefix(rest, " > ")) {
+					used[int(s.Entries[i].Number)] = true
+				}
+			}
+		}
+	}
+}
