@@ -68,6 +68,9 @@ func (s *server) pastRuns(r *http.Request) (any, error) {
 // pastRun reads one run back into the result tree.
 func (s *server) pastRun(r *http.Request) (any, error) {
 	entries, masker, err := app.PastRun(s.system, r.FormValue("id"))
+	for _, e := range entries {
+		pastStep(e, masker) // to learn: a secret may be in clear before the step that shows it to be one
+	}
 	var flows []*runner.FlowResult
 	byKey := map[[3]string]*runner.FlowResult{}
 	for _, e := range entries {
@@ -110,9 +113,9 @@ func pastStep(e history.Entry, masker *mask.Masker) *runner.StepResult {
 		} else if c.OK != nil {
 			verdict = runner.Broken
 		}
-		step.Checks = append(step.Checks, runner.Check{
-			Kind: c.Kind, Verdict: verdict, Message: masker.Hunt(c.Message), Want: masker.Hunt(string(c.Expected)), Got: masker.Hunt(string(c.Actual)),
-		})
+		masker.Adopt(string(c.Expected) + string(c.Actual))
+		want, got := masker.Text(string(c.Expected)), masker.Text(string(c.Actual))
+		step.Checks = append(step.Checks, runner.Check{Kind: c.Kind, Verdict: verdict, Message: masker.Hunt(c.Message), Want: want, Got: got})
 	}
 	if text := masker.Hunt(e.Text("error")); step.Status == runner.Skipped {
 		step.SkipReason = text
