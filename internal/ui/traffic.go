@@ -1,7 +1,9 @@
 package ui
 
 import (
+	"crypto/rand"
 	"net/http"
+	"time"
 
 	"github.com/reprise/reprise/internal/app"
 	"github.com/reprise/reprise/internal/traffic"
@@ -41,6 +43,13 @@ func (s *server) saveTest(r *http.Request) (any, error) {
 	return app.ImportTraffic(s.system, in.ID)
 }
 
+// An offer is a drift with writes that waits for a yes.
+type offer struct {
+	options app.DriftOptions
+	expires time.Time
+}
+
+// drift sends reads at once. With writes it sends nothing, and returns the id to confirm.
 func (s *server) drift(r *http.Request) (any, error) {
 	in, err := input[struct {
 		To     string
@@ -50,6 +59,28 @@ func (s *server) drift(r *http.Request) (any, error) {
 		return nil, err
 	}
 	o := app.DriftOptions{Sending: app.Sending{To: in.To, Actor: actor}, Limit: app.MaxDriftLimit, Writes: in.Writes}
+	if !o.Writes {
+		return s.sendDrift(r, o)
+	}
+	id := rand.Text()
+	s.offers.Store(id, offer{o, time.Now().Add(reviewLifetime)})
+	return map[string]string{"id": id}, nil
+}
+
+func (s *server) confirmDrift(r *http.Request) (any, error) {
+	in, err := input[struct{ ID string }](r)
+	if err != nil {
+		return nil, err
+	}
+	found, _ := s.offers.LoadAndDelete(in.ID)
+	pending, waiting := found.(offer)
+	if !waiting || time.Now().After(pending.expires) {
+		return nil, app.Usagef("this confirmation has been used or has expired, so nothing was sent now; choose Replay all again")
+	}
+	return s.sendDrift(r, pending.options)
+}
+
+func (s *server) sendDrift(r *http.Request, o app.DriftOptions) (any, error) {
 	report, err := app.Drift(r.Context(), s.system, o)
 	if report == nil {
 		return nil, err

@@ -35,6 +35,7 @@ type server struct {
 	lifetime context.Context
 	busy     sync.RWMutex // each job holds it for reading
 	reviews  sync.Map     // of *review, by id
+	offers   sync.Map     // of offer, by id
 	resends  sync.WaitGroup
 }
 
@@ -87,6 +88,7 @@ func (s *server) routes() http.Handler {
 		"GET /api/traffic":         s.traffic,
 		"POST /api/traffic/save":   s.saveTest,
 		"POST /api/drift":          s.drift,
+		"POST /api/drift/confirm":  s.confirmDrift,
 		"POST /api/resend/review":  s.review,
 		"POST /api/resend/send":    s.settle(true),
 		"POST /api/resend/decline": s.settle(false),

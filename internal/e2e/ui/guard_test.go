@@ -99,6 +99,32 @@ func TestProtectionAndMasksCannotBeLifted(t *testing.T) {
 	}
 }
 
+func TestOldHistoryIsMaskedAsAWhole(t *testing.T) {
+	const start = `{"v":1,"runId":"old","flow":"f","startedAt":"2026-01-02T03:04:05.000Z","durationMs":1,"status":"failed",`
+	p := newProject(t)
+	p.write(".reprise/history/2026-01-02.jsonl", start+`"step":"a","request":{"method":"GET","url":"/keys/clear-51f0c9a7"}}`+"\n"+
+		start+`"step":"b","response":{"status":200,"body":{"access_token":"clear-51f0c9a7"}},"assertions":[{"ok":false,"kind":"body.equals",`+
+		`"expected":{"password":"clear-7e2d84b3"},"actual":{"password":"***env.PASSWORD***"},"message":"want clear-7e2d84b3"}]}`+"\n")
+	shown := p.start().api("history/run?id=old", "", 200, `"url":"/keys/***access_token***"`, `"message":"want ***password***"`, "***env.PASSWORD***")
+	if strings.Contains(shown, "clear-") {
+		t.Errorf("a secret is in %s", shown)
+	}
+}
+
+func TestADriftWithWritesWaitsForAYes(t *testing.T) {
+	p := newProject(t).withAWrite().start()
+	offer := p.api("drift", `{"to":"dev","writes":true}`, 200, `"id"`)
+	p.api("drift/confirm", `{"id":"other"}`, 400, "nothing was sent")
+	if n := p.requests.Load(); n != 0 {
+		t.Fatalf("sent %d requests before the yes", n)
+	}
+	p.api("drift/confirm", offer, 200, `"checkpoint":"restored"`)
+	p.api("drift/confirm", offer, 400, "nothing was sent")
+	if n := p.requests.Load(); n != 1 {
+		t.Errorf("sent %d requests, want 1", n)
+	}
+}
+
 func TestAReviewSendsWhatItShowedOnce(t *testing.T) {
 	p := newProject(t).start()
 	var review struct{ ID string }

@@ -32,7 +32,7 @@ func TestPages(t *testing.T) {
 	first.write("reprise.yaml", "run: { jobs: 1 }")
 	browser := first.start().browse("")
 	emptyStates(browser)
-	for name, task := range map[string]func(*tab){"flows": flows, "history": history, "cassettes": cassettes, "traffic": traffic, "resend": resend} {
+	for name, task := range map[string]func(*tab){"flows": flows, "history": history, "cassettes": cassettes, "traffic": traffic, "writes": writes, "resend": resend} {
 		t.Run(name, func(t *testing.T) {
 			b := &tab{newProject(t).start(), browser.ctx}
 			task(b)
@@ -195,6 +195,21 @@ func traffic(b *tab) {
 	b.see(".figures", "1 identical2 changed1 new field0 failed1 skipped")
 	b.see(".bad.new-fields", "$.price")
 	b.check("traffic")
+}
+
+func writes(b *tab) {
+	b.withAWrite().start()
+	b.open("#/traffic")
+	b.click("label", "Also send writes")
+	b.click("button", "Replay all")
+	b.see(".notice", "Nothing is sent yet")
+	b.check("traffic-writes")
+	if n := b.requests.Load(); n != 0 {
+		b.Errorf("sent %d requests before the yes", n)
+	}
+	b.click("button", "Send writes to dev")
+	b.see(".drift", "checkpoint restored")
+	b.see(".figures", "1 identical")
 }
 
 func resend(b *tab) {

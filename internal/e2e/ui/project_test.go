@@ -4,6 +4,7 @@
 package ui
 
 import (
+	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -13,6 +14,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/reprise/reprise/examples/shop/api"
 	"github.com/reprise/reprise/internal/clitest"
@@ -110,6 +112,20 @@ func (p *project) launch(cmd *exec.Cmd) string {
 		}
 	})
 	return url
+}
+
+// withAWrite gives the project a checkpoint, and one POST as its traffic.
+func (p *project) withAWrite() *project {
+	idle := fmt.Sprintf("[%q, --version]", clitest.Program("reprise"))
+	p.write("reprise.yaml", `{destinations: {dev: {url: "{{env.SHOP_URL}}", type: local}}, drift: {checkpoint: {take: `+idle+", restore: "+idle+"}}}")
+	send("POST", p.launch(p.command("proxy", "--upstream", p.shop, "--shapes", "--port", "0"))+"/page", "")
+	for start := time.Now(); time.Since(start) < 30*time.Second; time.Sleep(20 * time.Millisecond) {
+		if noted, _ := os.ReadFile(filepath.Join(p.dir, ".reprise", "traffic.jsonl")); strings.HasSuffix(string(noted), "\n") {
+			break
+		}
+	}
+	p.requests.Store(0)
+	return p
 }
 
 func (p *project) start() *project {

@@ -1,7 +1,7 @@
 // "Replay all": sends the traffic to a destination, and sums up what has changed.
 
 import { post } from "./api.js";
-import { el, field, fill, select } from "./dom.js";
+import { button, el, field, fill, select } from "./dom.js";
 import { badge, count, duration, userName } from "./format.js";
 import { differenceList, masked } from "./message.js";
 import { errorNotice, failureNotice } from "./result.js";
@@ -36,6 +36,35 @@ function summary(report) {
     ...(report.skipped ?? []).map((note) => subjectRow(note, badge("skipped"), masked(note.reason, "muted"))));
 }
 
+/** Fills the outcome from one job at a time. @param {string} label @param {() => Promise<Child[]>} job */
+async function show(label, job) {
+  if (outcome.ariaBusy) return;
+  fill(outcome, el("p", "row", el("span", "spinner"), label)).ariaBusy = "true";
+  try {
+    fill(outcome, ...await job());
+  } catch (error) {
+    fill(outcome, errorNotice(error));
+  }
+  outcome.ariaBusy = null;
+  outcome.scrollIntoView({ block: "nearest" });
+}
+
+/** @param {string} path @param {object} input */
+async function send(path, input) {
+  /** @type {{report: DriftReport, failure: Failure | null}} */
+  const { report, failure } = await post(path, input);
+  return [failure && failureNotice(failure), summary(report)];
+}
+
+/** Asks before writes are sent. @param {string} to */
+async function offer(to) {
+  /** @type {{id: string}} */
+  const { id } = await post("drift", { to, writes: true });
+  return [el("div", "notice stack tight",
+    el("p", {}, `Nothing is sent yet. This repeats the recorded writes on ${to}, and then restores the checkpoint, which also undoes what anyone else wrote meanwhile.`),
+    el("div", "row", button(`Send writes to ${to}`, () => show(`Sending to ${to}…`, () => send("drift/confirm", { id }))), button("Cancel", () => fill(outcome))))];
+}
+
 /** @param {Project} project @returns {[form: HTMLElement, outcome?: HTMLElement]} */
 export function driftPanel(project) {
   if (!project.destinations) {
@@ -43,19 +72,11 @@ export function driftPanel(project) {
   }
   const to = destinationSelect(project), writes = el("input", { type: "checkbox", name: "writes" });
   /** @param {SubmitEvent} event */
-  async function onsubmit(event) {
+  function onsubmit(event) {
     event.preventDefault();
-    if (outcome.ariaBusy) return;
-    fill(outcome, el("p", "row", el("span", "spinner"), `Sending to ${to.value}…`)).ariaBusy = "true";
-    try {
-      /** @type {{report: DriftReport, failure: Failure | null}} */
-      const { report, failure } = await post("drift", { to: to.value, writes: writes.checked });
-      fill(outcome, failure && failureNotice(failure), summary(report));
-    } catch (error) {
-      fill(outcome, errorNotice(error));
-    }
-    outcome.ariaBusy = null;
-    outcome.scrollIntoView({ block: "nearest" });
+    const name = to.value;
+    if (writes.checked) show("Preparing…", () => offer(name));
+    else show(`Sending to ${name}…`, () => send("drift", { to: name }));
   }
   return [el("form", { className: "toolbar", onsubmit }, field("Destination", to), el("button", "primary", "Replay all"),
     project.checkpoint ? el("label", "row tight meaning", writes, "Also send writes, between a checkpoint and its restore") : el("p", "muted meaning", "Sends the reads again, each as its user.")), outcome];
