@@ -42,6 +42,7 @@ type shelf struct {
 	*workspace
 	*tape.Index
 	maskers map[exchange.Owner]*mask.Masker
+	learnt  bool // the secrets that its lines give away are known
 
 	// The cassette's flows, and how they replayed, once its secrets have been learnt.
 	jobs     []runner.Job
@@ -88,6 +89,12 @@ func (s *shelf) maskerOf(line *tape.Line) *mask.Masker {
 
 // shown returns a line that is fit to print: a cassette from elsewhere may hold secrets.
 func (s *shelf) shown(position int) (*tape.Line, error) {
+	// One of klaus's lines may hold a token that only another shows to be one.
+	if !s.learnt {
+		if err := s.learnFromLines(func(e *tape.Entry) bool { return e.Klaus }); err != nil {
+			return nil, err
+		}
+	}
 	line, err := s.Line(int32(position))
 	if err == nil {
 		s.scrub(line)

@@ -38,8 +38,14 @@ func (s *shelf) learn(ctx context.Context, name string, selection Selection) err
 	if s.replayed, err = r.Run(ctx, s.jobs...); err != nil {
 		return err
 	}
+	return s.learnFromLines(nil)
+}
+
+// learnFromLines learns the secrets that the chosen lines give away.
+func (s *shelf) learnFromLines(chosen func(*tape.Entry) bool) error {
+	s.learnt = true
 	// Every mask that is there must be known before a new one is named.
-	return s.eachLine(func(_ int32, line *tape.Line) { s.maskerOf(line) }, func(_ int32, line *tape.Line) {
+	return s.eachLine(chosen, func(_ int32, line *tape.Line) { s.maskerOf(line) }, func(_ int32, line *tape.Line) {
 		line.DropFields(s.config.MCP.ScrubFields, s.maskerOf(line))
 		texts := line.Texts()
 		for _, side := range slices.Sorted(maps.Keys(texts)) {
@@ -50,10 +56,13 @@ func (s *shelf) learn(ctx context.Context, name string, selection Selection) err
 	})
 }
 
-// eachLine makes one pass over the cassette for each visitor.
-func (s *shelf) eachLine(passes ...func(position int32, line *tape.Line)) error {
+// eachLine makes one pass for each visitor over the chosen lines; nil chooses all.
+func (s *shelf) eachLine(chosen func(*tape.Entry) bool, passes ...func(position int32, line *tape.Line)) error {
 	for _, visit := range passes {
 		for i := range s.Entries {
+			if chosen != nil && !chosen(&s.Entries[i]) {
+				continue
+			}
 			line, err := s.Line(int32(i))
 			if err != nil {
 				return err
@@ -96,7 +105,7 @@ func Scan(ctx context.Context, system System, names []string, selection Selectio
 		if err != nil {
 			return err
 		}
-		err = s.eachLine(func(position int32, line *tape.Line) { findings = append(findings, s.scanLine(position, line)...) })
+		err = s.eachLine(nil, func(position int32, line *tape.Line) { findings = append(findings, s.scanLine(position, line)...) })
 		if s.Torn > 0 {
 			findings = append(findings, finding{s.Path, s.Torn, "the whole line", "unfinished, so it cannot be searched"})
 		}
