@@ -4,14 +4,13 @@
 package data
 
 import (
-	"errors"
-	"io/fs"
 	"path/filepath"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/reprise/reprise/internal/jsonv"
+	"github.com/reprise/reprise/internal/project"
 	"github.com/reprise/reprise/internal/source"
 	"github.com/reprise/reprise/internal/yamlfile"
 )
@@ -53,11 +52,8 @@ func loadList(path string) ([]*jsonv.Object, error) {
 
 func readText(path string) (string, error) {
 	text, err := yamlfile.ReadText(path)
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathErr.Err
-	}
 	if err != nil {
-		return "", problem(path, 0, "cannot read the file: "+err.Error(), "")
+		return "", problem(path, 0, "cannot read the file: "+project.Reason(err).Error(), "")
 	}
 	number := 0
 	for line := range strings.Lines(text) {

@@ -3,13 +3,13 @@ package schema
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/reprise/reprise/internal/jsonv"
+	"github.com/reprise/reprise/internal/project"
 )
 
 const maxFileBytes = 16 << 20
@@ -50,10 +50,8 @@ func (l *loader) Load(address string) (any, error) {
 		return nil, errors.New("a $ref can only name a .json file")
 	}
 	data, err := l.read(filepath.FromSlash(name))
-	if e, ok := errors.AsType[*fs.PathError](err); ok {
-		return nil, e.Err
-	} else if err != nil {
-		return nil, err
+	if err != nil {
+		return nil, project.Reason(err)
 	}
 	text := strings.TrimPrefix(string(data), "\ufeff")
 	doc, err := jsonv.Parse(text)

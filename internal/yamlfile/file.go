@@ -16,7 +16,6 @@ import (
 	"cmp"
 	"errors"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -27,6 +26,7 @@ import (
 	"golang.org/x/text/transform"
 	"gopkg.in/yaml.v3"
 
+	"github.com/reprise/reprise/internal/project"
 	"github.com/reprise/reprise/internal/source"
 )
 
@@ -96,11 +96,8 @@ func decodeText(data []byte) (string, error) {
 }
 
 func unreadable(name string, err error) *File {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathErr.Err
-	}
 	f := &File{Name: name}
-	f.report(source.Location{File: name}, "cannot read the file: "+err.Error(), "")
+	f.report(source.Location{File: name}, "cannot read the file: "+project.Reason(err).Error(), "")
 	return f
 }
 
