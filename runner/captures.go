@@ -25,12 +25,16 @@ func (a *attempt) isSecret(c *model.Capture, captured any) bool {
 // masked, and returns where they stand, for those too short to search for.
 func (a *attempt) learnCaptures() []mask.Spot {
 	spots := slices.Clip(a.shortSpots)
+	learnt := false
 	for _, c := range a.step.Captures {
 		if !c.Secret && !a.secrets[c.Name] {
 			continue
 		}
-		// A credential that the answer names itself keeps that name, whatever captures it.
-		exchange.LearnAnswer(a.masker, a.reply.real.Answer)
+		if !learnt {
+			// A credential that the answer names itself keeps that name, whatever captures it.
+			exchange.LearnAnswer(a.masker, a.reply.real.Answer)
+			learnt = true
+		}
 		var captured any
 		field := ""
 		switch c.Select.Kind {
