@@ -18,6 +18,7 @@ import (
 
 	"github.com/reprise/reprise/internal/content"
 	"github.com/reprise/reprise/internal/exchange"
+	"github.com/reprise/reprise/internal/masking"
 	"github.com/reprise/reprise/mask"
 )
 
@@ -43,11 +44,11 @@ func callFor(request *http.Request, execution func() *exchange.Execution) (*exch
 }
 
 // forkOf returns a masker for the requests that no flow makes.
-func forkOf(masker *mask.Masker) *mask.Masker {
+func forkOf(masker *mask.Masker) *masking.Masker {
 	if masker == nil {
-		return mask.New(mask.Rules{})
+		return masking.New(masking.Rules{})
 	}
-	return masker.Fork()
+	return (*masking.Masker)(masker).Fork()
 }
 
 // respond turns a recorded answer into the response to request.
@@ -94,4 +95,19 @@ func warn(to func(string), message string) {
 	if to != nil {
 		to(message)
 	}
+}
+
+type taped = exchange.Taped[tapes]
+
+// tapes connects a Recorder or a Replayer to package runner.
+type tapes struct{}
+
+func (tapes) Of(transport http.RoundTripper) exchange.Tape {
+	switch t := transport.(type) {
+	case *Recorder:
+		return recording{t}
+	case *Replayer:
+		return replaying{t}
+	}
+	return nil
 }

@@ -25,20 +25,22 @@ type MissError struct {
 }
 
 func (e *MissError) Error() string {
-	_, message, details := e.Fault()
-	return strings.Join(append([]string{message}, details...), "\n  ")
+	fault := e.fault()
+	return strings.Join(append([]string{fault.Message}, fault.Details...), "\n  ")
 }
 
-// Fault returns the error's stable code, its first line and its further lines.
-func (e *MissError) Fault() (code, message string, details []string) {
-	details = []string{e.File + " is empty"}
+// Unwrap returns the miss in the form in which a runner reports it.
+func (e *MissError) Unwrap() error { return e.fault() }
+
+func (e *MissError) fault() *exchange.Error {
+	details := []string{e.File + " is empty"}
 	if e.Nearest != "" {
 		details = []string{fmt.Sprintf("nearest: %s (%s:%d)", e.Nearest, e.File, e.Line)}
 	}
 	for _, part := range e.Differs {
 		details = append(details, "differs: "+part)
 	}
-	return exchange.CodeMiss, "nothing recorded for " + e.Request, details
+	return &exchange.Error{Code: exchange.CodeMiss, Message: "nothing recorded for " + e.Request, Details: details}
 }
 
 const maxDifferences = 5

@@ -60,6 +60,7 @@ type Recorder struct {
 	// committed, and of a torn last line. Its messages are masked.
 	Warn func(message string)
 
+	taped
 	opening sync.Once
 	err     error
 	writer  *writer
@@ -109,9 +110,6 @@ func (r *Recorder) finish(plainPassed bool) error {
 	r.writer.end(r.plain, plainPassed)
 	return r.writer.close()
 }
-
-// Tape connects the recorder to package runner. It is not part of the API.
-func (r *Recorder) Tape() exchange.Tape { return recording{r} }
 
 // RoundTrip sends request and records the answer. A stream, such as
 // text/event-stream, is recorded when its body ends or is closed.

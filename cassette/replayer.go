@@ -30,6 +30,7 @@ type Replayer struct {
 	// Warn, if not nil, hears of a torn last line.
 	Warn func(message string)
 
+	taped
 	opening sync.Once
 	library *library
 	err     error
@@ -59,9 +60,6 @@ func (r *Replayer) Close() error {
 	}
 	return nil
 }
-
-// Tape connects the replayer to package runner. It is not part of the API.
-func (r *Replayer) Tape() exchange.Tape { return replaying{r} }
 
 func (r *Replayer) open() error {
 	r.opening.Do(func() {

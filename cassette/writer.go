@@ -8,8 +8,8 @@ import (
 
 	"github.com/reprise/reprise/internal/exchange"
 	"github.com/reprise/reprise/internal/jsonl"
+	"github.com/reprise/reprise/internal/masking"
 	"github.com/reprise/reprise/internal/tape"
-	"github.com/reprise/reprise/mask"
 )
 
 // A writer puts one run's lines into a cassette, and keeps them masked as the
@@ -26,7 +26,7 @@ type writer struct {
 	lastOrder int
 	shuffled  bool // parallel executions have mixed their lines
 	late      int  // the masker's count when the lines were last scrubbed
-	masker    *mask.Masker
+	masker    *masking.Masker
 
 	held   map[*exchange.Execution][]*tape.Line
 	passed []*exchange.Execution
@@ -34,7 +34,7 @@ type writer struct {
 
 // An origin is what a written line does not say about itself.
 type origin struct {
-	masker        *mask.Masker
+	masker        *masking.Masker
 	order, serial int
 }
 
@@ -74,13 +74,13 @@ func (w *writer) add(call *exchange.Call, notes exchange.Notes) error {
 func (w *writer) hash(text []byte) uint64 { return maphash.Bytes(w.seed, text) }
 
 // scrub masks, in the lines already written, the secrets that were learnt after them.
-func (w *writer) scrub(masker *mask.Masker) error {
+func (w *writer) scrub(masker *masking.Masker) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	return w.scrubLocked(masker)
 }
 
-func (w *writer) scrubLocked(masker *mask.Masker) error {
+func (w *writer) scrubLocked(masker *masking.Masker) error {
 	w.masker = masker
 	late := masker.Late()
 	if late == w.late || w.count == 0 {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/reprise/reprise/internal/data"
 	"github.com/reprise/reprise/internal/guard"
+	"github.com/reprise/reprise/internal/hidden"
 	"github.com/reprise/reprise/internal/model"
 	"github.com/reprise/reprise/internal/template"
 	"github.com/reprise/reprise/internal/yamlfile"
@@ -18,19 +19,17 @@ const protectedKey = "$protected"
 type Environment struct {
 	Name string // the file's name, without its extension
 
-	// Protection and Values are for package runner, and are not part of the API.
-	// A value may read env.X and the other values, but never in a circle.
-	Protection guard.Protection
-	Values     map[string]model.Text
+	valuesSlot
 }
+
+type valuesSlot = hidden.Slot[model.Environment]
 
 // LoadEnvironment reads an environment file. Its error is a [Problems], in
 // which no value is shown.
 func LoadEnvironment(path string) (*Environment, error) {
-	env := &Environment{
-		Name:   strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)),
-		Values: map[string]model.Text{},
-	}
+	loaded := &Environment{Name: strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))}
+	env := hidden.In(loaded)
+	env.Values = map[string]model.Text{}
 	file := yamlfile.Read(path)
 	entries := file.Root().Entries()
 	graph := valueGraph{env: env, nodes: map[string]*yamlfile.Node{}, sizes: map[string]int{}}
@@ -54,7 +53,7 @@ func LoadEnvironment(path string) (*Environment, error) {
 	if problems := file.Problems(); len(problems) > 0 {
 		return nil, data.WithoutValues(problems)
 	}
-	return env, nil
+	return loaded, nil
 }
 
 func decodeProtection(n *yamlfile.Node) guard.Protection {
@@ -90,7 +89,7 @@ func decodeEnvironmentValue(n *yamlfile.Node) model.Text {
 
 // A valueGraph follows the values that read one another.
 type valueGraph struct {
-	env   *Environment
+	env   *model.Environment
 	nodes map[string]*yamlfile.Node
 	sizes map[string]int // about how long a value is once expanded
 }

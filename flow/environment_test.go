@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/reprise/reprise/internal/guard"
+	"github.com/reprise/reprise/internal/hidden"
 )
 
 func environmentFrom(t *testing.T, content string) (*Environment, error) {
@@ -32,15 +33,15 @@ braces: '{{ "{{" }}'
 		t.Fatal(err)
 	}
 	got := map[string]string{}
-	for name, value := range env.Values {
+	for name, value := range hidden.In(env).Values {
 		got[name] = value.Source() + value.At.Text
 	}
 	want := map[string]string{
 		"zip": "02134", "version": "1.10", "blank": "", "url": "{{api.host}}/{{env}}",
 		"env": "{{env.STAGE}}", "api": "{{api.host}}", "api.host": "no", "braces": `{{ "{{" }}`,
 	}
-	if env.Name != "eu.prod" || env.Protection != guard.ReadOnly || !maps.Equal(got, want) {
-		t.Errorf("got %s, %v, %q", env.Name, env.Protection, got)
+	if env.Name != "eu.prod" || hidden.In(env).Protection != guard.ReadOnly || !maps.Equal(got, want) {
+		t.Errorf("got %s, %v, %q", env.Name, hidden.In(env).Protection, got)
 	}
 }
 
@@ -50,7 +51,7 @@ func TestEnvironmentProtection(t *testing.T) {
 		"$protected: false": guard.Open,
 		"$protected: True":  guard.Protected,
 	} {
-		if env, err := environmentFrom(t, content); err != nil || env.Protection != want {
+		if env, err := environmentFrom(t, content); err != nil || hidden.In(env).Protection != want {
 			t.Errorf("%s: got %+v, %v", content, env, err)
 		}
 	}

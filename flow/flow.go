@@ -5,12 +5,13 @@
 package flow
 
 import (
+	"github.com/reprise/reprise/internal/hidden"
 	"github.com/reprise/reprise/internal/model"
 	"github.com/reprise/reprise/internal/source"
 )
 
-// A Location is a place in a file: File, Line, Column, the Width to underline
-// and the Text of the line.
+// A Location is a place in a file: File, Line, Column, the Text of the line, and
+// the Width to underline there, which masks in Text may Shift from Column.
 type Location = source.Location
 
 // A Problem is one fault in a file: its Location, the key's Path, a Message and a Hint.
@@ -27,8 +28,8 @@ type Flow struct {
 	Tags     []string
 	Warnings Problems // legal but suspect, such as an assertion with no matcher
 
-	// Model is the form that package runner executes. It is not part of the API.
-	Model *model.Flow
-
+	modelSlot
 	doc *document
 }
+
+type modelSlot = hidden.Slot[*model.Flow]

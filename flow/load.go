@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/reprise/reprise/internal/hidden"
 	"github.com/reprise/reprise/internal/yamlfile"
 )
 
@@ -30,10 +31,9 @@ func Load(path, root string) (*Flow, error) {
 	for _, read := range l.documents {
 		read.dropSyntax()
 	}
-	return &Flow{
-		Name: doc.flow.Name, File: path, Env: doc.env, Tags: doc.tags,
-		Warnings: unique(l.warnings), Model: doc.flow, doc: doc,
-	}, nil
+	f := &Flow{Name: doc.flow.Name, File: path, Env: doc.env, Tags: doc.tags, Warnings: unique(l.warnings), doc: doc}
+	*hidden.In(f) = doc.flow
+	return f, nil
 }
 
 // A loader holds what the files of one Load share.

@@ -9,6 +9,9 @@ import (
 	"strings"
 	"sync"
 	"testing"
+
+	"github.com/reprise/reprise/internal/model"
+	"github.com/reprise/reprise/internal/sniff"
 )
 
 const get = "request: {method: GET, url: u}"
@@ -118,8 +121,8 @@ func TestCorpus(t *testing.T) {
 			f, err := Load(filepath.Join(root, "flows", name+".yaml"), root)
 			if err != nil {
 				t.Error(err)
-			} else if problems := slices.Concat(f.Warnings, f.CheckNames(nil)); len(f.Model.Steps) != steps || f.Env != "local" || len(problems) > 0 {
-				t.Errorf("%s: %d steps in %q, problems %v", name, len(f.Model.Steps), f.Env, problems)
+			} else if problems := slices.Concat(f.Warnings, f.CheckNames(nil)); len(model.Of(f).Steps) != steps || f.Env != "local" || len(problems) > 0 {
+				t.Errorf("%s: %d steps in %q, problems %v", name, len(model.Of(f).Steps), f.Env, problems)
 			}
 		})
 	}
@@ -135,7 +138,7 @@ func FuzzLoad(f *testing.F) {
 		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		Sniff(path)
+		sniff.IsFlow(path)
 		loaded, err := Load(path, filepath.Dir(path))
 		if err != nil {
 			if problems, _ := errors.AsType[Problems](err); len(problems) == 0 || problems[0].Line == 0 {
@@ -144,7 +147,7 @@ func FuzzLoad(f *testing.F) {
 			return
 		}
 		loaded.CheckNames(nil)
-		for _, s := range loaded.Model.Steps {
+		for _, s := range model.Of(loaded).Steps {
 			s.Exprs()
 			if s.Name == "" || s.Request == nil && s.WebSocket == nil && s.Call == nil {
 				t.Errorf("an incomplete step: %+v", s)

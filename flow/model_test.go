@@ -84,7 +84,7 @@ func expect(t *testing.T, want string, values ...any) {
 
 func TestModel(t *testing.T) {
 	f := mustLoad(t, everything)
-	m := f.Model
+	m := model.Of(f)
 	expect(t, "2024 local [a 1.10] 0", f.Name, f.Env, f.Tags, len(f.Warnings))
 	expect(t, `10 "<size + 1>" true bearer [sequence body]`, show(m.Vars[0].Value), show(m.Vars[1].Value), *m.HTTP.Cookies, m.HTTP.Auth.Kind, m.Replay.Match)
 
@@ -126,7 +126,7 @@ expr null flow.yaml:26`, showChecks(full))
 
 func TestExprs(t *testing.T) {
 	var got []string
-	for _, s := range mustLoad(t, everything).Model.Steps {
+	for _, s := range model.Of(mustLoad(t, everything)).Steps {
 		for _, e := range s.Exprs() {
 			if s.Name == "plain" || s.Name != "bare" && e.Source() != "url" {
 				got = append(got, e.Source())
@@ -137,12 +137,12 @@ func TestExprs(t *testing.T) {
 }
 
 func TestUse(t *testing.T) {
-	steps := mustLoad(t, oneStep("use: d/a.yaml", "continueOnError: false", "if: mine", "capture: {b: $.b}",
+	steps := model.Of(mustLoad(t, oneStep("use: d/a.yaml", "continueOnError: false", "if: mine", "capture: {b: $.b}",
 		"assert: {status: 200, body: [{path: $.a, equals: 3}]}")+"- {name: t, use: d/a.yaml}",
 		"d/a.yaml", oneStep("use: b.yaml", "assert: {body: [{path: $.a, equals: 2}], bodySchema: s.yaml}"),
 		"d/b.yaml", oneStep(get, "sse: {}", "if: theirs", "retry: {count: 1}", "continueOnError: true", "capture: {a: $.a}",
 			"assert: {body: [{path: $.a, equals: 1}]}"),
-		"d/s.yaml", "type: object").Model.Steps
+		"d/s.yaml", "type: object")).Steps
 	s, other := steps[0], steps[1]
 	expect(t, "s flow.yaml:3:9 mine false 1 true 1 b", s.Name, s.At, s.If.Source(), s.ContinueOnError, s.Retry.Count, s.Stream != nil, len(s.Captures), s.Captures[0].Name)
 	expect(t, "t theirs true 0 3", other.Name, other.If.Source(), other.ContinueOnError, len(other.Captures), len(other.Checks))
@@ -157,8 +157,8 @@ bodySchema {"type":"object"} d/a.yaml:5`, strings.ReplaceAll(showChecks(s), `d\`
 }
 
 func TestCall(t *testing.T) {
-	m := mustLoad(t, oneStep("call: a.yaml", `with: {n: 7, who: "{{user}}"}`)+"- {name: t, call: ./b.yaml}",
-		"a.yaml", oneStep("call: b.yaml"), "b.yaml", oneStep(get)).Model
+	m := model.Of(mustLoad(t, oneStep("call: a.yaml", `with: {n: 7, who: "{{user}}"}`)+"- {name: t, call: ./b.yaml}",
+		"a.yaml", oneStep("call: b.yaml"), "b.yaml", oneStep(get)))
 	var files []string
 	m.Walk(func(f *model.Flow) { files = append(files, f.File) })
 	call := m.Steps[0].Call

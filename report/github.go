@@ -9,16 +9,14 @@ import (
 	"github.com/reprise/reprise/runner"
 )
 
-// SummaryLimit is the size in bytes above which GitHub drops a step's summary.
-const SummaryLimit = 1 << 20
-
 const (
 	longestName        = 500
 	longestExplanation = 8000
 )
 
-// GitHub writes a job summary in Markdown, of at most room bytes. Lists that do
-// not fit say how much they leave out; if even the totals do not, it writes nothing.
+// GitHub writes a job summary in Markdown, of at most room bytes; GitHub drops
+// one above 1 MiB. Lists that do not fit say how much they leave out; if even the
+// totals do not, it writes nothing.
 // Text from flows and servers stands only in code spans and fenced blocks.
 func GitHub(w io.Writer, result *runner.Result, room int) error {
 	s, m := result.Summary(), markdown{room: room}

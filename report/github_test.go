@@ -36,12 +36,12 @@ func TestMarkdownQuoting(t *testing.T) {
 func TestSummaryFitsItsRoom(t *testing.T) {
 	result := saying(strings.Repeat("é", 400))
 	result.Flows = slices.Repeat(result.Flows, 1000)
-	for _, room := range []int{0, 100, 300, 500, 5000, SummaryLimit} {
+	for _, room := range []int{0, 100, 300, 500, 5000, 1 << 20} {
 		if summary := render(t, asSummary(room), result); len(summary) > room || (summary == "") != (room <= 100) {
 			t.Errorf("%d bytes in a room of %d", len(summary), room)
 		}
 	}
-	contains(t, render(t, asSummary(SummaryLimit), result), "| 1000 | 2000 | 1000 | 0 | 0 | 1000 | 1 |", "more left out", "### Not checked", "### Not run", "### Flows")
+	contains(t, render(t, asSummary(1<<20), result), "| 1000 | 2000 | 1000 | 0 | 0 | 1000 | 1 |", "more left out", "### Not checked", "### Not run", "### Flows")
 }
 
 func TestAnnotations(t *testing.T) {
@@ -66,7 +66,7 @@ func TestTextGivesNoWorkflowCommands(t *testing.T) {
 	command := regexp.MustCompile(`(?m)^[\s\x{200b}]*::|##\[|\r`)
 	rapid.Check(t, func(t *rapid.T) {
 		result := saying(awkwardText().Draw(t, "text"))
-		for _, r := range []renderer{asText(Text{Verbose: true, Curl: true}), asJSON} {
+		for _, r := range []renderer{asText(Text{Verbose: true, Curl: true}), JSON} {
 			if out := render(t, r, result); command.MatchString(out) {
 				t.Fatalf("a command in %q", out)
 			}

@@ -24,7 +24,7 @@ var (
 
 // HTML writes one page that loads nothing else, and whose content security
 // policy allows only its own style and script. Only the filter needs the script.
-// Passed steps show their exchanges unless the run was [runner.Runner.Lean].
+// Passed steps show their exchanges.
 func HTML(w io.Writer, result *runner.Result) error {
 	// A browser hashes these after it has dropped the CRs of a Windows checkout.
 	css, script := strings.ReplaceAll(htmlStyle, "\r", ""), strings.ReplaceAll(htmlScript, "\r", "")

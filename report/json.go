@@ -8,17 +8,11 @@ import (
 	"strings"
 	"time"
 
+	"github.com/reprise/reprise/internal/hidden"
 	"github.com/reprise/reprise/internal/jsonv"
 	"github.com/reprise/reprise/internal/printable"
 	"github.com/reprise/reprise/runner"
 )
-
-// JSONOptions are the options of [JSON].
-type JSONOptions struct {
-	// HistoryDate returns the day of the history file that holds a step, or ""
-	// if none does. It is nil when history is off.
-	HistoryDate func(*runner.StepResult) string
-}
 
 const (
 	jsonVersion = 2
@@ -113,7 +107,7 @@ type jsonCheck struct {
 
 // JSON writes the result as one line. A check that did not run is listed under
 // its step's notChecked, and never among its assertions.
-func JSON(w io.Writer, result *runner.Result, opts JSONOptions) error {
+func JSON(w io.Writer, result *runner.Result) error {
 	run := jsonRun{
 		Version:     jsonVersion,
 		Status:      result.Status(),
@@ -130,10 +124,7 @@ func JSON(w io.Writer, result *runner.Result, opts JSONOptions) error {
 		steps := make([]jsonStep, len(f.Steps))
 		for j, step := range f.Steps {
 			steps[j] = newJSONStep(step)
-			if opts.HistoryDate == nil {
-				continue
-			}
-			if date := opts.HistoryDate(step); date != "" {
+			if date := hidden.In(step).HistoryDate; date != "" {
 				steps[j].HistoryRef = jsonHistoryRef{date, result.ID, step.Name, f.Row}
 			}
 		}

@@ -17,6 +17,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/reprise/reprise/flow"
+	"github.com/reprise/reprise/internal/hidden"
 	"github.com/reprise/reprise/runner"
 )
 
@@ -68,8 +69,6 @@ func asText(options Text) renderer {
 		return errors.Join(err, options.Summary(result))
 	}
 }
-
-func asJSON(w io.Writer, result *runner.Result) error { return JSON(w, result, JSONOptions{}) }
 
 func render(t rapid.TB, r renderer, result *runner.Result) string {
 	t.Helper()
@@ -149,11 +148,9 @@ func TestProblems(t *testing.T) {
 }
 
 func TestJSON(t *testing.T) {
-	got := render(t, func(w io.Writer, r *runner.Result) error {
-		return JSON(w, r, JSONOptions{HistoryDate: func(s *runner.StepResult) string {
-			return map[string]string{"login": "2031-05-04"}[s.Name]
-		}})
-	}, sample())
+	result := sample()
+	hidden.In(result.Flows[0].Steps[0]).HistoryDate = "2031-05-04"
+	got := render(t, JSON, result)
 	equal(t, got, strings.ReplaceAll(`{"version":2,"status":"error","runId":"run-1","startedAt":"2031-05-04T09:08:07.006Z","durationMs":1500,
 "summary":{"flows":1,"steps":4,"passed":1,"failed":1,"error":1,"skipped":1,"notChecked":1},
 "flows":[{"name":"shop","file":"shop.yaml","status":"error","durationMs":15,"steps":[
@@ -172,7 +169,7 @@ func TestJSON(t *testing.T) {
 
 func TestJSONCutsBodies(t *testing.T) {
 	fits := strings.Repeat("👍", 250)
-	got := render(t, asJSON, resultOf(&runner.StepResult{
+	got := render(t, JSON, resultOf(&runner.StepResult{
 		Status:   runner.Failed,
 		Request:  &runner.Request{Body: &runner.Body{Text: fits}},
 		Response: &runner.Response{Messages: []string{fits + "x"}},
@@ -236,11 +233,11 @@ func TestUnfinishedRunIsNotGreen(t *testing.T) {
 		{}: "no step ran",
 	} {
 		contains(t, render(t, asText(Text{}), result), "ERROR", reason)
-		contains(t, render(t, asJSON, result), `"version":2,"status":"error"`)
+		contains(t, render(t, JSON, result), `"version":2,"status":"error"`)
 		contains(t, render(t, JUnit, result), `errors="1"`, `<error message="`+reason)
 		contains(t, render(t, TAP, result), "not ok", reason)
 	}
-	contains(t, render(t, asJSON, interrupted), `"interrupted":true`)
+	contains(t, render(t, JSON, interrupted), `"interrupted":true`)
 }
 
 func TestAnyBytesStayText(t *testing.T) {
@@ -265,7 +262,7 @@ func TestAnyBytesStayText(t *testing.T) {
 		if !utf8.ValidString(text) || strings.ContainsFunc(text, control) || strings.Contains(text, "\n  PASS") {
 			t.Errorf("text: %q", text)
 		}
-		if got := render(t, asJSON, result); !json.Valid([]byte(got)) || !utf8.ValidString(got) || strings.Count(got, "\n") != 1 {
+		if got := render(t, JSON, result); !json.Valid([]byte(got)) || !utf8.ValidString(got) || strings.Count(got, "\n") != 1 {
 			t.Errorf("JSON: %q", got)
 		}
 		var suites junit.Testsuites
@@ -281,7 +278,7 @@ func TestAnyBytesStayText(t *testing.T) {
 func TestWriteErrorIsReturned(t *testing.T) {
 	reader, writer := io.Pipe()
 	reader.Close()
-	for i, r := range []renderer{asText(Text{}), asJSON, JUnit, TAP} {
+	for i, r := range []renderer{asText(Text{}), JSON, JUnit, TAP} {
 		if err := r(writer, sample()); !errors.Is(err, io.ErrClosedPipe) {
 			t.Errorf("renderer %d returned %v", i, err)
 		}
@@ -293,7 +290,7 @@ func BenchmarkPassedSteps(b *testing.B) {
 	for i := range 2000 {
 		steps = append(steps, &runner.StepResult{Name: fmt.Sprint("step ", i), Status: runner.Passed})
 	}
-	for name, r := range map[string]renderer{"text": asText(Text{}), "json": asJSON} {
+	for name, r := range map[string]renderer{"text": asText(Text{}), "json": JSON} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
 				if err := r(io.Discard, resultOf(steps...)); err != nil {

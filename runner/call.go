@@ -14,10 +14,12 @@ import (
 	"github.com/reprise/reprise/internal/assert"
 	"github.com/reprise/reprise/internal/content"
 	"github.com/reprise/reprise/internal/exchange"
+	"github.com/reprise/reprise/internal/extra"
 	"github.com/reprise/reprise/internal/guard"
+	"github.com/reprise/reprise/internal/hidden"
+	"github.com/reprise/reprise/internal/masking"
 	"github.com/reprise/reprise/internal/masktext"
 	"github.com/reprise/reprise/internal/weburl"
-	"github.com/reprise/reprise/mask"
 )
 
 // newCall is the one door through which every request of a flow leaves: it
@@ -38,7 +40,7 @@ func (a *attempt) newCall(out *outgoing, kind string) (*exchange.Call, error) {
 		out.call.Blind = cmp.Or(sent.FindMask(func(name string) bool { return a.veil.Hides(masktext.Of(name)) }), "a value that is computed from one")
 	}
 	if env := a.job.Environment; env != nil && !a.AllowProtected {
-		return out.call, env.Protection.Check(out.real.method, out.real.header)
+		return out.call, hidden.In(env).Protection.Check(out.real.method, out.real.header)
 	}
 	return out.call, nil
 }
@@ -108,7 +110,7 @@ func (a *attempt) newReply(out *outgoing, answer *exchange.Answer) *reply {
 }
 
 // seal gives a reply its masked side.
-func (a *attempt) seal(r *reply, spots []mask.Spot) {
+func (a *attempt) seal(r *reply, spots []masking.Spot) {
 	sealed := r.call.Seal(r.real.Answer, spots)
 	a.veil.Disregard(sealed.Answer.Lookalikes)
 	if r.shown = r.real; !sealed.Changed && a.jar == nil {
@@ -150,7 +152,7 @@ func (a *attempt) explain(ctx context.Context, out *outgoing, err error) error {
 	tooLarge, overLimit := errors.AsType[*content.TooLargeError](err)
 	own, isOwn := errors.AsType[*fault](err)
 	switch {
-	case errors.Is(err, ErrNotSent):
+	case errors.Is(err, extra.ErrNotSent):
 		return &fault{code: codeNotSent, message: "allowed"}
 	case isOwn:
 		f.code, f.message = own.code, own.message

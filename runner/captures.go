@@ -8,10 +8,10 @@ import (
 	"github.com/reprise/reprise/internal/assert"
 	"github.com/reprise/reprise/internal/exchange"
 	"github.com/reprise/reprise/internal/jsonv"
+	"github.com/reprise/reprise/internal/masking"
 	"github.com/reprise/reprise/internal/masktext"
 	"github.com/reprise/reprise/internal/model"
 	"github.com/reprise/reprise/internal/printable"
-	"github.com/reprise/reprise/mask"
 )
 
 // isSecret reports whether a captured value is secret as a whole. Of a structure
@@ -23,7 +23,7 @@ func (a *attempt) isSecret(c *model.Capture, captured any) bool {
 
 // learnCaptures makes the step's secret captures known before its answer is
 // masked, and returns where they stand, for those too short to search for.
-func (a *attempt) learnCaptures() []mask.Spot {
+func (a *attempt) learnCaptures() []masking.Spot {
 	spots := slices.Clip(a.shortSpots)
 	learnt := false
 	for _, c := range a.step.Captures {
@@ -52,7 +52,7 @@ func (a *attempt) learnCaptures() []mask.Spot {
 		mapLeaves(captured, field, func(field string, leaf any) any {
 			if text := jsonv.Text(leaf); text != "" && (!a.reply.real.Replayed || !a.veil.Hides(text)) {
 				a.masker.Add(c.Name, text)
-				spots = append(spots, mask.Spot{Name: c.Name, Field: field, Value: text})
+				spots = append(spots, masking.Spot{Name: c.Name, Field: field, Value: text})
 			}
 			return leaf
 		})

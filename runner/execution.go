@@ -8,11 +8,12 @@ import (
 	"time"
 
 	"github.com/reprise/reprise/internal/exchange"
+	"github.com/reprise/reprise/internal/hidden"
 	"github.com/reprise/reprise/internal/jsonv"
+	"github.com/reprise/reprise/internal/masking"
 	"github.com/reprise/reprise/internal/mcp/link"
 	"github.com/reprise/reprise/internal/model"
 	"github.com/reprise/reprise/internal/veil"
-	"github.com/reprise/reprise/mask"
 )
 
 // An execution is one job while it runs.
@@ -20,7 +21,7 @@ type execution struct {
 	*run
 	job     Job
 	ticket  *exchange.Execution
-	masker  *mask.Masker
+	masker  *masking.Masker
 	memory  *exchange.Memory // nil unless answers may come from a cassette
 	veil    veil.Veil
 	secrets map[string]bool // names whose values are secret
@@ -83,14 +84,14 @@ func (r *run) newResult(job Job) *FlowResult {
 	}
 	if r.Reveal {
 		unmasked := *f
-		f.Unmasked = &unmasked
+		hidden.In(f).Unmasked = &unmasked
 	}
 	return f
 }
 
 func (r *run) notStarted(job Job, reason string) *FlowResult {
 	x := &execution{run: r, job: job, result: r.newResult(job)}
-	for _, step := range job.Flow.Model.Steps {
+	for _, step := range model.Of(job.Flow).Steps {
 		x.skip(step.Name, reason)
 	}
 	return x.result
@@ -102,7 +103,7 @@ func (r *run) execute(ctx context.Context, job Job, order int) *FlowResult {
 	x.result.sealed = seal{masker: x.masker, late: x.masker.Late()}
 	x.ticket = &exchange.Execution{
 		Owner: exchange.Owner{Flow: r.namer.Name(job.Flow.File), Env: x.result.Env, Row: x.result.Row},
-		Order: order, Masker: x.masker, Replay: job.Flow.Model.Replay, Probe: r.probe, ScrubFields: job.Flow.Model.MCP.ScrubFields,
+		Order: order, Masker: x.masker, Replay: model.Of(job.Flow).Replay, Probe: r.probe, ScrubFields: model.Of(job.Flow).MCP.ScrubFields,
 	}
 	if job.Row != nil {
 		x.ticket.Data = r.namer.Name(job.Row.File)
@@ -112,7 +113,7 @@ func (r *run) execute(ctx context.Context, job Job, order int) *FlowResult {
 	}
 	x.veil.Bare = x.memory != nil && x.memory.Bare
 
-	top := &frame{flow: job.Flow.Model, http: job.Flow.Model.HTTP}
+	top := &frame{flow: model.Of(job.Flow), http: model.Of(job.Flow).HTTP}
 	defer x.stopServers()
 	x.prepare(top)
 	status := x.runFrame(ctx, top)
@@ -123,8 +124,8 @@ func (r *run) execute(ctx context.Context, job Job, order int) *FlowResult {
 		r.tape.End(x.ticket, status == Passed && ctx.Err() == nil)
 	}
 	x.result.Duration = time.Since(started)
-	if x.result.Unmasked != nil {
-		x.result.Unmasked.Duration = x.result.Duration
+	if hidden.In(x.result).Unmasked != nil {
+		hidden.In(x.result).Unmasked.Duration = x.result.Duration
 	}
 	return x.result
 }
@@ -191,7 +192,7 @@ func (x *execution) refuse(name string, err error) Status {
 func (x *execution) add(build func(reveal bool) *StepResult) {
 	step := build(false)
 	x.result.Steps = append(x.result.Steps, step)
-	if twin := x.result.Unmasked; twin != nil {
+	if twin := hidden.In(x.result).Unmasked; twin != nil {
 		revealed := build(true)
 		if x.memory != nil {
 			revealed.mapText(x.revealEnv)

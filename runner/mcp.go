@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/reprise/reprise/internal/exchange"
+	"github.com/reprise/reprise/internal/extra"
 	"github.com/reprise/reprise/internal/guard"
 	"github.com/reprise/reprise/internal/mcp/link"
 	"github.com/reprise/reprise/internal/model"
@@ -17,7 +18,7 @@ import (
 
 // mcp performs an mcp step. Its request's body is the params, as a cassette keeps them.
 func (a *attempt) mcp(ctx context.Context) (*reply, error) {
-	written, scrubbed := a.step.MCP, a.job.Flow.Model.MCP.ScrubFields
+	written, scrubbed := a.step.MCP, model.Of(a.job.Flow).MCP.ScrubFields
 	var sides []any // the params; the real side is built first
 	out, err := a.outgoing(written.At, func(b *builder) message {
 		params := b.value(written.Params)
@@ -81,7 +82,7 @@ func (a *attempt) ask(ctx context.Context, params any) (*exchange.Answer, error)
 		return nil, err
 	}
 	a.elapsed = time.Since(started)
-	return exchange.KeptAnswer(value, failed, a.job.Flow.Model.MCP.ScrubFields, a.masker), nil
+	return exchange.KeptAnswer(value, failed, model.Of(a.job.Flow).MCP.ScrubFields, a.masker), nil
 }
 
 // server returns the execution's client of a server, which it starts if need be.
@@ -89,7 +90,7 @@ func (a *attempt) server(ctx context.Context, name string) (*link.Client, error)
 	if client := a.servers[name]; client != nil {
 		return client, nil
 	}
-	declared := a.job.Flow.Model.MCP.Servers[name]
+	declared := model.Of(a.job.Flow).MCP.Servers[name]
 	if declared == nil {
 		return nil, &fault{code: codeInvalid, message: fmt.Sprintf("the config declares no MCP server %q", name)}
 	}
@@ -105,7 +106,7 @@ func (a *attempt) server(ctx context.Context, name string) (*link.Client, error)
 	case r.blind:
 		return nil, &fault{code: codeUnsetEnv, message: "an environment variable that the server needs is not set"}
 	case a.DryRun && declared.Command != nil:
-		return nil, ErrNotSent
+		return nil, extra.ErrNotSent
 	}
 	client, err := link.Connect(ctx, dialer)
 	if err == nil {

@@ -9,6 +9,7 @@ import (
 	"github.com/reprise/reprise/internal/assert"
 	"github.com/reprise/reprise/internal/content"
 	"github.com/reprise/reprise/internal/exchange"
+	"github.com/reprise/reprise/internal/hidden"
 	"github.com/reprise/reprise/internal/jsonv"
 	"github.com/reprise/reprise/internal/model"
 	"github.com/reprise/reprise/internal/printable"
@@ -55,7 +56,7 @@ func (x *execution) report(a *attempt, attempts int) {
 			s.Checks = append(s.Checks, *a.snapshot)
 		}
 		if s.Status == Passed && !reveal {
-			s.Records = a.records
+			hidden.In(s).Records = a.records
 		}
 		return s
 	})

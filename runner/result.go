@@ -4,7 +4,8 @@ import (
 	"time"
 
 	"github.com/reprise/reprise/flow"
-	"github.com/reprise/reprise/internal/records"
+	"github.com/reprise/reprise/internal/extra"
+	"github.com/reprise/reprise/internal/hidden"
 )
 
 // A Status is how a step, a flow or a run ended.
@@ -38,10 +39,7 @@ type FlowResult struct {
 	Duration time.Duration
 	Steps    []*StepResult
 
-	// Unmasked is the same result with its secrets, if [Runner.Reveal] is set.
-	// It must not be written to a file.
-	Unmasked *FlowResult
-
+	flowSlot
 	sealed seal
 }
 
@@ -60,16 +58,19 @@ type StepResult struct {
 	Redirects []string  // the URLs followed
 	Checks    []Check
 
-	// Records are what the step emitted, if it passed: each has a Type, and Fields
-	// with a Name and a value as JSON. An unmasked result has none.
-	Records []records.Record
-
 	SkipReason string
 	Error      *StepError // set if Status is Errored
 
 	// Hint, if not empty, says what would mend a failure. Run leaves it to its caller.
 	Hint string
+
+	stepSlot
 }
+
+type (
+	flowSlot = hidden.Slot[extra.Flow[FlowResult]]
+	stepSlot = hidden.Slot[extra.Step]
+)
 
 // A Header is one header; repeated values are joined with ", ".
 type Header struct{ Name, Value string }

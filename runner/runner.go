@@ -19,8 +19,10 @@ import (
 
 	"github.com/reprise/reprise/flow"
 	"github.com/reprise/reprise/internal/exchange"
+	"github.com/reprise/reprise/internal/extra"
+	"github.com/reprise/reprise/internal/hidden"
+	"github.com/reprise/reprise/internal/masking"
 	"github.com/reprise/reprise/internal/project"
-	"github.com/reprise/reprise/internal/snapshot"
 	"github.com/reprise/reprise/mask"
 )
 
@@ -28,9 +30,6 @@ import (
 type Runner struct {
 	// Transport sends every request. It is required: a default would skip the guard.
 	Transport http.RoundTripper
-
-	// Browser makes the visits that no cassette answers. It is not part of the API.
-	Browser exchange.Browser
 
 	// Masker learns the run's secrets. Nil means a new one with the default rules.
 	Masker *mask.Masker
@@ -55,16 +54,6 @@ type Runner struct {
 	Parallel       int  // executions at once; less than 1 means 1
 	FailFast       bool // start no execution after one has not passed
 	AllowProtected bool // lift an environment's $protected
-	Reveal         bool // fill in FlowResult.Unmasked
-
-	// DryRun goes on whatever happens to a step, and leaves in place what an
-	// answer would have filled in. It is for a Transport that sends nothing and
-	// returns ErrNotSent.
-	DryRun bool
-
-	// Lean drops the request, the response and the held checks of each passed
-	// step once OnFlow has seen them.
-	Lean bool
 
 	// Now and Random feed the values that flows generate. Nil means the system's.
 	Now    func() time.Time
@@ -77,10 +66,11 @@ type Runner struct {
 	// OnFlow, if not nil, receives each finished execution, already masked.
 	// Calls arrive in input order and never overlap.
 	OnFlow func(*FlowResult)
+
+	optionsSlot
 }
 
-// ErrNotSent is what the Transport of a dry run returns for a request that it would have sent.
-var ErrNotSent = errors.New("not sent")
+type optionsSlot = hidden.Slot[extra.Options]
 
 // A Job is one execution of a flow.
 type Job struct {
@@ -88,9 +78,10 @@ type Job struct {
 	Environment *flow.Environment // nil if none
 	Row         *Row              // nil if none
 
-	// Baselines serve assert.snapshot, which is else not checked. It is not part of the API.
-	Baselines *snapshot.Baselines
+	jobSlot
 }
+
+type jobSlot = hidden.Slot[extra.Job]
 
 // A Row is one set of variables from a data file.
 type Row struct {
@@ -102,14 +93,15 @@ type Row struct {
 // A run is the state that the executions of one Run share.
 type run struct {
 	*Runner
-	masker *mask.Masker
+	extra.Options
+	masker *masking.Masker
 	tape   exchange.Tape // nil unless the transport is a cassette
 	probe  exchange.Probe
 	namer  *project.Namer
 
 	secretNames map[*flow.Flow]map[string]bool
 	envSecrets  map[string]bool // of the env variables that are set: whether each is secret
-	shortSpots  []mask.Spot     // named secrets too short for the masker to search for
+	shortSpots  []masking.Spot  // named secrets too short for the masker to search for
 
 	mu       sync.Mutex // guards warnings, Random and OnStep
 	warnings []string
@@ -121,12 +113,12 @@ func (r *Runner) Run(ctx context.Context, jobs ...Job) (*Result, error) {
 	if r.Transport == nil {
 		return nil, errors.New("a runner.Runner needs a Transport")
 	}
-	state := &run{Runner: r, masker: r.Masker, probe: exchange.ProbeFrom(ctx), namer: project.NewNamer(r.Root)}
-	if state.masker == nil {
-		state.masker = mask.New(mask.Rules{})
+	state := &run{
+		Runner: r, Options: *hidden.In(r), masker: (*masking.Masker)(r.Masker),
+		tape: exchange.TapeOf(r.Transport), probe: exchange.ProbeFrom(ctx), namer: project.NewNamer(r.Root),
 	}
-	if cassette, ok := r.Transport.(interface{ Tape() exchange.Tape }); ok {
-		state.tape = cassette.Tape()
+	if state.masker == nil {
+		state.masker = masking.New(masking.Rules{})
 	}
 	state.learnSecrets(jobs)
 

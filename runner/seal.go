@@ -4,13 +4,15 @@ import (
 	"slices"
 
 	"github.com/reprise/reprise/flow"
-	"github.com/reprise/reprise/mask"
+	"github.com/reprise/reprise/internal/hidden"
+	"github.com/reprise/reprise/internal/masking"
+	"github.com/reprise/reprise/internal/source"
 )
 
 // A seal remembers how a flow's results were masked, so that a secret learnt
 // afterwards can be masked in them too.
 type seal struct {
-	masker *mask.Masker
+	masker *masking.Masker
 	late   int
 }
 
@@ -26,7 +28,7 @@ func (f *FlowResult) reseal() {
 			step.mapText(masker.Hunt)
 		}
 		// A source line is no text that the masker has seen, so it cannot count as late.
-		step.eachLocation(func(at *flow.Location) { *at = at.Masked(masker.Excerpt) })
+		step.eachLocation(func(at *flow.Location) { *at = source.Masked(*at, masker.Excerpt) })
 	}
 	f.sealed.late = late
 }
@@ -79,7 +81,7 @@ func (s *StepResult) mapText(change func(string) string) {
 		each(&c.Message, &c.Want, &c.Got)
 		list(c.Details)
 	}
-	for _, record := range s.Records {
+	for _, record := range hidden.In(s).Records {
 		for i := range record.Fields {
 			each(&record.Fields[i].JSON)
 		}
@@ -97,7 +99,7 @@ func (f *FlowResult) dropPassed() {
 			step.Checks = slices.Clone(slices.DeleteFunc(step.Checks, func(c Check) bool { return c.Verdict == Held }))
 		}
 	}
-	if f.Unmasked != nil {
-		f.Unmasked.dropPassed()
+	if hidden.In(f).Unmasked != nil {
+		hidden.In(f).Unmasked.dropPassed()
 	}
 }

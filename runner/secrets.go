@@ -5,11 +5,12 @@ import (
 	"strings"
 
 	"github.com/reprise/reprise/flow"
+	"github.com/reprise/reprise/internal/hidden"
 	"github.com/reprise/reprise/internal/jsonv"
+	"github.com/reprise/reprise/internal/masking"
 	"github.com/reprise/reprise/internal/masktext"
 	"github.com/reprise/reprise/internal/model"
 	"github.com/reprise/reprise/internal/template"
-	"github.com/reprise/reprise/mask"
 )
 
 // learnSecrets makes every secret that can be known before the run known to the masker.
@@ -18,14 +19,14 @@ func (r *run) learnSecrets(jobs []Job) {
 	environments := map[*flow.Environment]bool{nil: true}
 	for _, job := range jobs {
 		if r.secretNames[job.Flow] == nil {
-			job.Flow.Model.Walk(func(f *model.Flow) { r.learnEnv(flowExprs(f)) })
-			r.learnServers(job.Flow.Model)
-			r.secretNames[job.Flow] = r.findSecretNames(job.Flow.Model)
+			model.Of(job.Flow).Walk(func(f *model.Flow) { r.learnEnv(flowExprs(f)) })
+			r.learnServers(model.Of(job.Flow))
+			r.secretNames[job.Flow] = r.findSecretNames(model.Of(job.Flow))
 		}
 		if !environments[job.Environment] {
 			environments[job.Environment] = true
-			for _, name := range sortedKeys(job.Environment.Values) {
-				r.learnEnv(job.Environment.Values[name].Exprs())
+			for _, name := range sortedKeys(hidden.In(job.Environment).Values) {
+				r.learnEnv(hidden.In(job.Environment).Values[name].Exprs())
 			}
 		}
 	}
@@ -75,7 +76,7 @@ func (r *run) learnNamed(name string, jobs []Job) (found bool) {
 	learn := func(secret any) {
 		text := jsonv.Text(secret)
 		r.masker.Add(name, text)
-		spot := mask.Spot{Name: name, Value: text}
+		spot := masking.Spot{Name: name, Value: text}
 		if len(text) >= 4 && len(text) < 8 && !slices.Contains(r.shortSpots, spot) {
 			r.shortSpots = append(r.shortSpots, spot)
 		}
@@ -89,7 +90,7 @@ func (r *run) learnNamed(name string, jobs []Job) (found bool) {
 			learn(cell)
 		}
 		if job.Environment != nil {
-			if text, ok := job.Environment.Values[name]; ok {
+			if text, ok := hidden.In(job.Environment).Values[name]; ok {
 				if literal, isStatic := text.Static(); isStatic {
 					learn(literal)
 				}
@@ -97,7 +98,7 @@ func (r *run) learnNamed(name string, jobs []Job) (found bool) {
 			}
 		}
 		if !found {
-			job.Flow.Model.Walk(func(f *model.Flow) {
+			model.Of(job.Flow).Walk(func(f *model.Flow) {
 				found = found || captureNames(f)[name] || slices.ContainsFunc(f.Vars, func(v model.Var) bool { return v.Name == name })
 			})
 		}
@@ -183,9 +184,9 @@ func (r *run) credentialFields(request *model.Request) (exprs []*template.Expr) 
 		if len(t.Exprs()) != 1 || !strings.HasPrefix(t.Source(), "{{") && !strings.HasPrefix(t.Source(), "<<") {
 			return
 		}
-		message := &mask.Message{Body: jsonv.Compact(jsonv.NewObject([]jsonv.Member{{Key: name, Value: sample}}))}
+		message := &masking.Message{Body: jsonv.Compact(jsonv.NewObject([]jsonv.Member{{Key: name, Value: sample}}))}
 		if inURL {
-			message = &mask.Message{URL: "/?" + name + "=" + sample}
+			message = &masking.Message{URL: "/?" + name + "=" + sample}
 		}
 		if len(r.masker.Scan(message)) > 0 {
 			exprs = append(exprs, t.Exprs()[0])
@@ -232,7 +233,7 @@ func (x *execution) prepare(top *frame) {
 		for _, name := range sortedKeys(x.Vars) {
 			vars.Members = append(vars.Members, jsonv.Member{Key: name, Value: x.Vars[name]})
 		}
-		x.masker.Learn(&mask.Message{Body: jsonv.Compact(vars)})
+		x.masker.Learn(&masking.Message{Body: jsonv.Compact(vars)})
 	}
 	if x.tape == nil {
 		return

@@ -8,6 +8,7 @@ import (
 	"github.com/reprise/reprise/internal/assert"
 	"github.com/reprise/reprise/internal/exchange"
 	"github.com/reprise/reprise/internal/guard"
+	"github.com/reprise/reprise/internal/hidden"
 	"github.com/reprise/reprise/internal/jsonv"
 	"github.com/reprise/reprise/internal/model"
 	"github.com/reprise/reprise/internal/snapshot"
@@ -16,7 +17,7 @@ import (
 // checkSnapshot compares the masked answer with its baseline. A baseline that
 // is written has checked nothing, and is reported so.
 func (a *attempt) checkSnapshot() *Check {
-	written, baselines, outcome := a.step.Snapshot, a.job.Baselines, a.reply.shown
+	written, baselines, outcome := a.step.Snapshot, hidden.In(&a.job).Baselines, a.reply.shown
 	if written == nil {
 		return nil
 	}
@@ -44,7 +45,7 @@ func (a *attempt) checkSnapshot() *Check {
 	answer := snapshot.Ignoring(baselineOf(outcome, written), written.Ignore)
 	compared := baselines.Compare(key, answer, written.Ignore, outcome.Replayed, a.masker.Hunt)
 	frozen := baselines.Frozen
-	if env := a.job.Environment; frozen == "" && env != nil && env.Protection != guard.Open {
+	if env := a.job.Environment; frozen == "" && env != nil && hidden.In(env).Protection != guard.Open {
 		frozen = "the environment is protected"
 	}
 	switch {

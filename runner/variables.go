@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/reprise/reprise/internal/hidden"
 	"github.com/reprise/reprise/internal/jsonv"
 	"github.com/reprise/reprise/internal/masktext"
 	"github.com/reprise/reprise/internal/model"
@@ -161,7 +162,7 @@ func (s *scope) defined(name string) (value, bool, error) {
 	if s.job.Environment == nil {
 		return value{}, false, nil
 	}
-	text, found := s.job.Environment.Values[name]
+	text, found := hidden.In(s.job.Environment).Values[name]
 	if !found {
 		return value{}, false, nil
 	}

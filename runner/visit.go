@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/reprise/reprise/internal/exchange"
+	"github.com/reprise/reprise/internal/hidden"
 	"github.com/reprise/reprise/internal/weburl"
 )
 
@@ -80,7 +81,7 @@ func (a *attempt) browse(request *http.Request, plan exchange.Visit) (*exchange.
 	}
 	plan.Allow = func(method string, header http.Header) error {
 		if env := a.job.Environment; env != nil && !a.AllowProtected {
-			return env.Protection.Check(method, header)
+			return hidden.In(env).Protection.Check(method, header)
 		}
 		return nil
 	}

@@ -23,9 +23,9 @@ import (
 	"github.com/reprise/reprise/internal/exchange"
 	"github.com/reprise/reprise/internal/jsonl"
 	"github.com/reprise/reprise/internal/jsonv"
+	"github.com/reprise/reprise/internal/masking"
 	"github.com/reprise/reprise/internal/mcp/standin"
 	"github.com/reprise/reprise/internal/tape"
-	"github.com/reprise/reprise/mask"
 )
 
 // A Recording is the calls that a test's server answers. Its methods end the
@@ -36,14 +36,14 @@ type Recording struct {
 
 	t             testing.TB
 	path          string
-	masker        *mask.Masker
+	masker        *masking.Masker
 	added, loaded []*tape.Line
 }
 
 // Load reads the recording at path, a folder or a .jsonl file. One that does not exist is empty.
 func Load(t testing.TB, path string) *Recording {
 	t.Helper()
-	r := &Recording{t: t, path: path, masker: mask.New(mask.Rules{})}
+	r := &Recording{t: t, path: path, masker: masking.New(masking.Rules{})}
 	index, err := tape.OpenWithFixtures(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return r
@@ -123,7 +123,7 @@ func (r *Recording) Connect() *mcp.ClientSession {
 	r.check(os.WriteFile(path, data, 0o600))
 	replayer := &cassette.Replayer{Path: path, Match: r.Match}
 	player := &standin.Player{
-		Cassette: standin.Cassette{Tape: replayer.Tape(), Execution: &exchange.Execution{Masker: mask.New(mask.Rules{})}},
+		Cassette: standin.Cassette{Tape: exchange.TapeOf(replayer), Execution: &exchange.Execution{Masker: masking.New(masking.Rules{})}},
 		Trouble:  func(error) {}, // the caller has the error
 	}
 	r.check(player.Load(path))

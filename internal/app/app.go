@@ -13,10 +13,10 @@ import (
 
 	"github.com/reprise/reprise/internal/config"
 	"github.com/reprise/reprise/internal/data"
+	"github.com/reprise/reprise/internal/masking"
 	"github.com/reprise/reprise/internal/printable"
 	"github.com/reprise/reprise/internal/project"
 	"github.com/reprise/reprise/internal/source"
-	"github.com/reprise/reprise/mask"
 )
 
 // A System is what a job may use of the process.
@@ -62,7 +62,7 @@ type workspace struct {
 	project config.Project
 	config  *config.Config
 	namer   *project.Namer
-	masker  *mask.Masker
+	masker  *masking.Masker
 
 	beforeStderr func() // clears the progress line, if there is one
 }
@@ -73,7 +73,7 @@ func open(system System, start string, dotenvs []string) (*workspace, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := &workspace{System: system, cwd: cwd, project: config.FindRoot(start, cwd), masker: mask.New(mask.Rules{})}
+	w := &workspace{System: system, cwd: cwd, project: config.FindRoot(start, cwd), masker: masking.New(masking.Rules{})}
 	if system.fence != nil {
 		if err := system.admitOwnFolders(); err != nil {
 			return nil, err
@@ -82,7 +82,7 @@ func open(system System, start string, dotenvs []string) (*workspace, error) {
 	} else if w.config, err = config.Load(w.project, cwd); err != nil {
 		return nil, w.masked(err)
 	}
-	w.namer, w.masker = project.NewNamer(w.project.Root), mask.New(w.config.Mask)
+	w.namer, w.masker = project.NewNamer(w.project.Root), masking.New(w.config.Mask)
 	if err := w.readDotenvs(dotenvs); err != nil {
 		return nil, err
 	}
@@ -139,7 +139,7 @@ func (w *workspace) masked(err error) error {
 	}
 	for i := range problems {
 		p := &problems[i]
-		p.Location = p.Masked(w.masker.Excerpt)
+		p.Location = source.Masked(p.Location, w.masker.Excerpt)
 		p.File, p.Message, p.Hint = w.display(p.File), w.masker.Hunt(p.Message), w.masker.Hunt(p.Hint)
 	}
 	return problems

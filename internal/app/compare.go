@@ -11,8 +11,10 @@ import (
 	"github.com/reprise/reprise/cassette"
 	"github.com/reprise/reprise/flow"
 	"github.com/reprise/reprise/internal/exchange"
+	"github.com/reprise/reprise/internal/hidden"
 	"github.com/reprise/reprise/internal/model"
 	"github.com/reprise/reprise/internal/shape"
+	"github.com/reprise/reprise/internal/source"
 	"github.com/reprise/reprise/internal/tape"
 	"github.com/reprise/reprise/runner"
 )
@@ -78,20 +80,20 @@ func (c *comparer) judge(order int, job runner.Job, f *runner.FlowResult) {
 	for _, call := range calls {
 		replayed := &exchange.Call{Execution: call.Execution, Step: call.Step, Again: call.Again, Request: call.Request, OtherURL: call.OtherURL}
 		if delete(lookups, call.Step); call.Kind == "" {
-			lookups[call.Step] = lookup{call, replayed, c.replayer.Tape().Cue(replayed)}
+			lookups[call.Step] = lookup{call, replayed, exchange.TapeOf(c.replayer).Cue(replayed)}
 		}
 	}
 	for i, step := range f.Steps {
 		if step.Response == nil {
 			continue
 		}
-		at := stepLocation(job.Flow.Model, step.Name).Masked(c.masker.Excerpt)
+		at := source.Masked(stepLocation(model.Of(job.Flow), step.Name), c.masker.Excerpt)
 		check, fault := c.check(lookups[step.Name], step.Attempts > 0)
 		if check.At = at; fault != nil {
 			fault.At = at
 		}
-		if addVerdict(step, check, fault); f.Unmasked != nil {
-			addVerdict(f.Unmasked.Steps[i], check, fault)
+		if addVerdict(step, check, fault); hidden.In(f).Unmasked != nil {
+			addVerdict(hidden.In(f).Unmasked.Steps[i], check, fault)
 		}
 	}
 }

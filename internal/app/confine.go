@@ -13,7 +13,9 @@ import (
 	"github.com/reprise/reprise/internal/config"
 	"github.com/reprise/reprise/internal/exchange"
 	"github.com/reprise/reprise/internal/guard"
+	"github.com/reprise/reprise/internal/hidden"
 	"github.com/reprise/reprise/internal/listen"
+	"github.com/reprise/reprise/internal/model"
 	"github.com/reprise/reprise/internal/project"
 	"github.com/reprise/reprise/internal/source"
 	"github.com/reprise/reprise/internal/tape"
@@ -133,8 +135,8 @@ func (s *session) holdReadOnly(live http.RoundTripper) http.RoundTripper {
 		if job.Environment != nil {
 			env = *job.Environment
 		}
-		if env.Protection == guard.Open {
-			env.Protection = guard.ReadOnly
+		if hidden.In(&env).Protection == guard.Open {
+			hidden.In(&env).Protection = guard.ReadOnly
 		}
 		s.jobs[i].Environment = &env
 	}
@@ -177,7 +179,7 @@ func ListFlows(system System, paths []string) ([]ListedFlow, error) {
 		entry := ListedFlow{File: filepath.ToSlash(t.path)}
 		if f := l.flows[t.path]; f != nil {
 			entry.Valid, entry.Name, entry.Tags = len(l.byTarget[t.path]) == 0, f.Name, f.Tags
-			for _, step := range f.Model.Steps {
+			for _, step := range model.Of(f).Steps {
 				entry.Steps = append(entry.Steps, step.Name)
 			}
 		}

@@ -10,7 +10,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/reprise/reprise/flow"
+	"github.com/reprise/reprise/internal/sniff"
 	"github.com/reprise/reprise/internal/source"
 )
 
@@ -46,7 +46,7 @@ func (w *workspace) discover(paths []string) (files []string, problems source.Pr
 			}
 			return nil
 		})
-		for i, isFlow := range inParallel(candidates, flow.Sniff) {
+		for i, isFlow := range inParallel(candidates, sniff.IsFlow) {
 			if isFlow {
 				add(candidates[i])
 			}

@@ -12,8 +12,10 @@ import (
 	"github.com/reprise/reprise/internal/destination"
 	"github.com/reprise/reprise/internal/drift"
 	"github.com/reprise/reprise/internal/exchange"
+	"github.com/reprise/reprise/internal/hidden"
 	"github.com/reprise/reprise/internal/model"
 	"github.com/reprise/reprise/internal/template"
+	"github.com/reprise/reprise/mask"
 	"github.com/reprise/reprise/runner"
 )
 
@@ -44,7 +46,7 @@ func (w *workspace) loadUserFlows() (*userFlows, error) {
 		if len(jobs) == 0 {
 			return nil
 		}
-		f := jobs[0].Flow.Model
+		f := model.Of(jobs[0].Flow)
 		l.report(jobs[0].Flow.File, callsOfServers(f))
 		if f.HTTP.Auth == w.config.HTTP.Auth {
 			f.HTTP.Auth = nil // it is meant for the API that flows run against
@@ -56,12 +58,12 @@ func (w *workspace) loadUserFlows() (*userFlows, error) {
 	if err := l.err(); err != nil || u.login == nil {
 		return u, err
 	}
-	job, flow, steps := *u.login, *u.login.Flow, *u.login.Flow.Model
+	job, flow, steps := *u.login, *u.login.Flow, *model.Of(u.login.Flow)
 	steps.Steps = append(slices.Clip(steps.Steps), &model.Step{Name: headersStep, Request: &model.Request{
 		Method: http.MethodGet, URL: model.Text{Template: template.Literal("http://login.invalid/")},
 		Headers: w.config.Drift.LoginHeaders, Auth: &model.Auth{Kind: model.AuthNone}, Timeout: time.Minute,
 	}})
-	flow.Model, job.Flow, u.login = &steps, &flow, &job
+	*hidden.In(&flow), job.Flow, u.login = &steps, &flow, &job
 	return u, nil
 }
 
@@ -99,7 +101,7 @@ func (u *userFlows) logIn(ctx context.Context, user string) (http.Header, error)
 // run returns why a flow did not pass, masked.
 func (u *userFlows) run(ctx context.Context, job runner.Job, user string, transport http.RoundTripper) error {
 	r := &runner.Runner{
-		Transport: transport, Masker: u.masker, LookupEnv: u.LookupEnv, Root: u.project.Root,
+		Transport: transport, Masker: (*mask.Masker)(u.masker), LookupEnv: u.LookupEnv, Root: u.project.Root,
 		Vars: map[string]string{userVariable: user, baseVariable: u.sender.BaseURL()},
 	}
 	result, err := r.Run(ctx, job)

@@ -13,6 +13,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/reprise/reprise/internal/hidden"
 	"github.com/reprise/reprise/internal/printable"
 	"github.com/reprise/reprise/runner"
 )
@@ -44,7 +45,7 @@ type plannedRequest struct {
 // dryRun shows the requests that the jobs would send, and what the guard says to each.
 func (s *session) dryRun(ctx context.Context) (*runner.Result, error) {
 	r := s.newRunner(s.guarded(notSending{}))
-	r.DryRun = true
+	hidden.In(r).DryRun = true
 	result, err := r.Run(ctx, s.jobs...)
 	if err != nil {
 		return nil, err

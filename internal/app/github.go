@@ -19,6 +19,9 @@ func (files reportFiles) has(format string) bool {
 	return slices.ContainsFunc(files, func(file reportFile) bool { return file.format == format })
 }
 
+// summaryLimit is the size in bytes above which GitHub drops a step's summary.
+const summaryLimit = 1 << 20
+
 // asJobSummary sends the github report to the job's summary, unless it was given another file.
 func (s *session) asJobSummary(file reportFile, named bool) reportFile {
 	summary := s.getenv("GITHUB_STEP_SUMMARY")
@@ -27,7 +30,7 @@ func (s *session) asJobSummary(file reportFile, named bool) reportFile {
 	}
 	file.path, file.shared = filepath.Clean(summary), true
 	file.render = func(w io.Writer, result *runner.Result) error {
-		room, gap := report.SummaryLimit, ""
+		room, gap := summaryLimit, ""
 		if info, err := os.Stat(summary); err == nil && info.Size() > 0 {
 			gap = "\n\n" // ends whatever block came before
 			room -= int(info.Size()) + len(gap)
@@ -44,7 +47,7 @@ func (s *session) asJobSummary(file reportFile, named bool) reportFile {
 }
 
 func wholeSummary(w io.Writer, result *runner.Result) error {
-	return report.GitHub(w, result, report.SummaryLimit)
+	return report.GitHub(w, result, summaryLimit)
 }
 
 func (file reportFile) append(content []byte) error {

@@ -52,7 +52,7 @@ func ImportHAR(ctx context.Context, system System, o ImportOptions) error {
 	execution := &exchange.Execution{Masker: w.masker}
 	var saved repeats
 	for i := 0; i < len(exchanges) && err == nil; i++ {
-		err = cmp.Or(save(recorder.Tape(), execution, exchanges[i], &saved), ctx.Err())
+		err = cmp.Or(save(exchange.TapeOf(recorder), execution, exchanges[i], &saved), ctx.Err())
 	}
 	if err = cmp.Or(recorder.Close(), err); err != nil {
 		return err

@@ -9,6 +9,7 @@ import (
 
 	"github.com/reprise/reprise/internal/exchange"
 	"github.com/reprise/reprise/internal/guard"
+	"github.com/reprise/reprise/internal/hidden"
 	"github.com/reprise/reprise/internal/masktext"
 	"github.com/reprise/reprise/internal/printable"
 	"github.com/reprise/reprise/internal/tape"
@@ -67,7 +68,7 @@ func (s *session) variableFlags(job runner.Job) (words []string) {
 		if job.Row != nil {
 			owner.Row = job.Row.Number
 		}
-		maps.Copy(vars, s.replayer.Tape().Begin(&exchange.Execution{Owner: owner}).Vars)
+		maps.Copy(vars, exchange.TapeOf(s.replayer).Begin(&exchange.Execution{Owner: owner}).Vars)
 	}
 	for name, value := range s.Vars {
 		if !masktext.Has(vars[name]) {
@@ -79,7 +80,7 @@ func (s *session) variableFlags(job runner.Job) (words []string) {
 		if masktext.Has(value) || slices.Contains(secrets, name) {
 			value, secrets = name+"=...", append(secrets, name)
 		}
-		inEnvironment := job.Environment != nil && job.Environment.Values[name].Template != nil
+		inEnvironment := job.Environment != nil && hidden.In(job.Environment).Values[name].Template != nil
 		inRow := job.Row != nil && job.Row.Values[name] != nil
 		if !strings.HasPrefix(name, "env.") && !inRow && (!inEnvironment || !strings.HasSuffix(value, "=...")) {
 			words = append(words, "--var", value)
@@ -111,8 +112,8 @@ func (s *session) addHints(ctx context.Context, job runner.Job, f *runner.FlowRe
 				step.Hint = found.cause() + "; " + s.cure(job, *found)
 			}
 		}
-		if f.Unmasked != nil {
-			f.Unmasked.Steps[i].Hint = step.Hint
+		if hidden.In(f).Unmasked != nil {
+			hidden.In(f).Unmasked.Steps[i].Hint = step.Hint
 		}
 	}
 }

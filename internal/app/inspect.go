@@ -14,9 +14,9 @@ import (
 	"github.com/reprise/reprise/internal/content"
 	"github.com/reprise/reprise/internal/exchange"
 	"github.com/reprise/reprise/internal/jsonv"
+	"github.com/reprise/reprise/internal/masking"
 	"github.com/reprise/reprise/internal/printable"
 	"github.com/reprise/reprise/internal/tape"
-	"github.com/reprise/reprise/mask"
 	"github.com/reprise/reprise/runner"
 )
 
@@ -41,7 +41,7 @@ func (f LineFilter) wantsStatus(status int) bool {
 type shelf struct {
 	*workspace
 	*tape.Index
-	maskers map[exchange.Owner]*mask.Masker
+	maskers map[exchange.Owner]*masking.Masker
 	learnt  bool // the secrets that its lines give away are known
 
 	// The cassette's flows, and how they replayed, once its secrets have been learnt.
@@ -74,10 +74,10 @@ func (w *workspace) shelve(index *tape.Index, err error) (*shelf, error) {
 	if index.Torn > 0 {
 		w.warn(index.TornWarning())
 	}
-	return &shelf{workspace: w, Index: index, maskers: map[exchange.Owner]*mask.Masker{}}, nil
+	return &shelf{workspace: w, Index: index, maskers: map[exchange.Owner]*masking.Masker{}}, nil
 }
 
-func (s *shelf) maskerOf(line *tape.Line) *mask.Masker {
+func (s *shelf) maskerOf(line *tape.Line) *masking.Masker {
 	masker := s.maskers[line.Owner()]
 	if masker == nil {
 		masker = s.masker.Fork()

@@ -9,9 +9,9 @@ import (
 	"strings"
 
 	"github.com/reprise/reprise/cassette"
-	"github.com/reprise/reprise/flow"
 	"github.com/reprise/reprise/internal/exchange"
 	"github.com/reprise/reprise/internal/model"
+	"github.com/reprise/reprise/internal/sniff"
 	"github.com/reprise/reprise/internal/source"
 	"github.com/reprise/reprise/internal/tape"
 	"github.com/reprise/reprise/runner"
@@ -46,7 +46,7 @@ func (s *session) selectJobs() error {
 	}
 	if s.Streams {
 		for _, job := range s.jobs {
-			job.Flow.Model.Replay.Streams = new(true)
+			model.Of(job.Flow).Replay.Streams = new(true)
 		}
 	}
 	return nil
@@ -84,7 +84,7 @@ func (s *session) readCassette() (err error) {
 		defer replayer.Close()
 	}
 	if replayer != nil {
-		s.owners, s.loader.recordedVars, err = replayer.Tape().Groups()
+		s.owners, s.loader.recordedVars, err = exchange.TapeOf(replayer).Groups()
 		s.loader.anyVar = err != nil && s.replayer != nil
 	}
 	return err
@@ -147,7 +147,7 @@ func (l *loader) unrecorded(targets []target) []string {
 	for _, t := range targets {
 		known[filepath.Clean(t.path)], folders[filepath.Dir(t.path)] = true, true
 		if f := l.flows[t.path]; f != nil {
-			f.Model.Walk(func(part *model.Flow) {
+			model.Of(f).Walk(func(part *model.Flow) {
 				known[filepath.Clean(part.File)] = true
 				for _, step := range part.Steps {
 					if step.Request != nil {
@@ -161,7 +161,7 @@ func (l *loader) unrecorded(targets []target) []string {
 	for folder := range folders {
 		entries, _ := os.ReadDir(folder) // its flows have just been read
 		for _, entry := range entries {
-			if path := filepath.Join(folder, entry.Name()); isYAML(path) && !entry.IsDir() && !known[path] && l.admits(path) && flow.Sniff(path) {
+			if path := filepath.Join(folder, entry.Name()); isYAML(path) && !entry.IsDir() && !known[path] && l.admits(path) && sniff.IsFlow(path) {
 				files = append(files, path)
 			}
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/reprise/reprise/flow"
 	"github.com/reprise/reprise/internal/config"
 	"github.com/reprise/reprise/internal/data"
+	"github.com/reprise/reprise/internal/hidden"
 	"github.com/reprise/reprise/internal/model"
 	"github.com/reprise/reprise/internal/source"
 	"github.com/reprise/reprise/runner"
@@ -138,8 +139,8 @@ func (l *loader) loadFlows(targets []target) {
 	}) {
 		l.report(paths[i], problemsOf(result.err, paths[i]))
 		if l.flows[paths[i]] = result.flow; result.flow != nil {
-			l.settle(result.flow.Model)
-			l.report(paths[i], l.unknownServers(result.flow.Model))
+			l.settle(model.Of(result.flow))
+			l.report(paths[i], l.unknownServers(model.Of(result.flow)))
 		}
 	}
 }
@@ -174,7 +175,7 @@ func (l *loader) wantsTags(tags []string) bool {
 func (l *loader) knows(name string, env *flow.Environment, rows []*runner.Row) bool {
 	_, known := l.Vars[name]
 	if !known && env != nil {
-		_, known = env.Values[name]
+		_, known = hidden.In(env).Values[name]
 	}
 	return known || l.anyVar || l.recordedVars[name] || slices.ContainsFunc(rows, func(row *runner.Row) bool {
 		return row != nil && row.Values[name] != nil

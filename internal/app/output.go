@@ -3,6 +3,7 @@ package app
 import (
 	"context"
 
+	"github.com/reprise/reprise/internal/hidden"
 	"github.com/reprise/reprise/internal/history"
 	"github.com/reprise/reprise/report"
 	"github.com/reprise/reprise/runner"
@@ -70,18 +71,16 @@ func (o *output) rescrub() {
 }
 
 func forStdout(f *runner.FlowResult) *runner.FlowResult {
-	if f.Unmasked != nil {
-		return f.Unmasked
+	if hidden.In(f).Unmasked != nil {
+		return hidden.In(f).Unmasked
 	}
 	return f
 }
 
 func (o *output) finish(result *runner.Result) error {
-	var options report.JSONOptions
 	if o.history != nil {
 		o.rescrub()
 		o.history.Close(nil)
-		options.HistoryDate = o.history.Date
 	}
 	if o.err != nil {
 		return o.err
@@ -96,6 +95,11 @@ func (o *output) finish(result *runner.Result) error {
 	shown.Flows = make([]*runner.FlowResult, len(result.Flows))
 	for i, f := range result.Flows {
 		shown.Flows[i] = forStdout(f)
+		if o.history != nil {
+			for j, step := range f.Steps {
+				hidden.In(shown.Flows[i].Steps[j]).HistoryDate = o.history.Date(step)
+			}
+		}
 	}
-	return report.JSON(o.Stdout, &shown, options)
+	return report.JSON(o.Stdout, &shown)
 }

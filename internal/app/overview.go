@@ -10,9 +10,9 @@ import (
 
 	"github.com/reprise/reprise/internal/config"
 	"github.com/reprise/reprise/internal/history"
+	"github.com/reprise/reprise/internal/masking"
 	"github.com/reprise/reprise/internal/tape"
 	"github.com/reprise/reprise/internal/traffic"
-	"github.com/reprise/reprise/mask"
 )
 
 // An Overview is what a project offers to choose from. Paths are from its root.
@@ -86,7 +86,7 @@ func PastSteps(system System, filter history.Filter) ([]history.Entry, error) {
 
 // PastRun returns the entries of one run, oldest first, and a masker with the
 // project's rules: an entry may be older than a rule, or come from klaus.
-func PastRun(system System, id string) ([]history.Entry, *mask.Masker, error) {
+func PastRun(system System, id string) ([]history.Entry, *masking.Masker, error) {
 	w, err := open(system, "", nil)
 	if err != nil {
 		return nil, nil, err

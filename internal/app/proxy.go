@@ -136,7 +136,7 @@ func (w *workspace) newRelay(t Taping) (relay *proxy.Relay, finish func(passed b
 	var closeTape func() error
 	if t.Replay != "" {
 		replayer := &cassette.Replayer{Path: t.Replay, Warn: w.warn}
-		relay.Tape, closeTape = replayer.Tape(), replayer.Close
+		relay.Tape, closeTape = exchange.TapeOf(replayer), replayer.Close
 	} else {
 		if relay.Live, err = w.liveTransport(); err != nil {
 			return nil, nil, err
@@ -147,7 +147,7 @@ func (w *workspace) newRelay(t Taping) (relay *proxy.Relay, finish func(passed b
 		} else if t.Missing {
 			recorder.Mode = cassette.Missing
 		}
-		if relay.Tape, closeTape = recorder.Tape(), recorder.Close; t.Record == "" {
+		if relay.Tape, closeTape = exchange.TapeOf(recorder), recorder.Close; t.Record == "" {
 			relay.Tape, closeTape = noTape{}, func() error { return nil }
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/reprise/reprise/cassette"
 	"github.com/reprise/reprise/internal/exchange"
 	"github.com/reprise/reprise/internal/jsonl"
+	"github.com/reprise/reprise/internal/model"
 	"github.com/reprise/reprise/internal/printable"
 	"github.com/reprise/reprise/internal/tape"
 	"github.com/reprise/reprise/runner"
@@ -19,7 +20,7 @@ import (
 // usersOf returns the flows that may use a cassette: those that it names and
 // that still exist, and then the project's others, which may use anyone's lines.
 func (l *loader) usersOf(replayer *cassette.Replayer) (named, others []target, err error) {
-	owners, vars, err := replayer.Tape().Groups()
+	owners, vars, err := exchange.TapeOf(replayer).Groups()
 	if err != nil {
 		return nil, nil, err
 	}
@@ -110,7 +111,7 @@ func (l *loader) usedLines(ctx context.Context, s *shelf, name string) (map[int]
 	r := l.sandbox(replayer)
 	r.LookupEnv, r.Vars = l.LookupEnv, l.Vars
 	for i, job := range jobs {
-		job.Flow.Model.Replay.Streams = new(true)
+		model.Of(job.Flow).Replay.Streams = new(true)
 		before := len(used)
 		result, err := r.Run(exchange.WithProbe(ctx, exchange.Probe{Used: func(line int) { used[line] = true }}), job)
 		if err != nil || result.Interrupted {

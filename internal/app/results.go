@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/reprise/reprise/internal/hidden"
 	"github.com/reprise/reprise/internal/model"
 	"github.com/reprise/reprise/internal/project"
 	"github.com/reprise/reprise/internal/records"
@@ -69,7 +70,7 @@ func isCassette(path string) bool {
 func recordsOf(flows []*runner.FlowResult) (all []records.Record) {
 	for _, f := range flows {
 		for _, step := range f.Steps {
-			all = append(all, step.Records...)
+			all = append(all, hidden.In(step).Records...)
 		}
 	}
 	return all
@@ -86,8 +87,8 @@ func (s *session) loadBaselines(jobs []runner.Job, scenario string) error {
 	}
 	loaded := map[*model.Flow]*snapshot.Baselines{}
 	for i, job := range jobs {
-		baselines, seen := loaded[job.Flow.Model]
-		if !seen && (s.UpdateSnapshots || takesSnapshots(job.Flow.Model)) {
+		baselines, seen := loaded[model.Of(job.Flow)]
+		if !seen && (s.UpdateSnapshots || takesSnapshots(model.Of(job.Flow))) {
 			baselines = &snapshot.Baselines{Path: snapshot.BaselinePath(job.Flow.File, scenario), Update: s.UpdateSnapshots, Frozen: frozen}
 			if err := s.Admit(baselines.Path); err != nil {
 				return err
@@ -96,7 +97,7 @@ func (s *session) loadBaselines(jobs []runner.Job, scenario string) error {
 				return s.masked(err)
 			}
 		}
-		loaded[job.Flow.Model], jobs[i].Baselines = baselines, baselines
+		loaded[model.Of(job.Flow)], hidden.In(&jobs[i]).Baselines = baselines, baselines
 	}
 	return nil
 }
@@ -116,17 +117,17 @@ func (s *session) saveResults(result *runner.Result) (err error) {
 	var files []*snapshot.Baselines
 	unfinished := map[*snapshot.Baselines][]string{} // the steps that may not have asked for theirs
 	for i, job := range s.jobs {
-		if job.Baselines == nil {
+		if hidden.In(&job).Baselines == nil {
 			continue
 		}
-		if unfinished[job.Baselines] == nil {
-			files, unfinished[job.Baselines] = append(files, job.Baselines), []string{}
+		if unfinished[hidden.In(&job).Baselines] == nil {
+			files, unfinished[hidden.In(&job).Baselines] = append(files, hidden.In(&job).Baselines), []string{}
 		}
 		for _, step := range result.Flows[i].Steps {
 			if step.Status == runner.Skipped {
-				unfinished[job.Baselines] = append(unfinished[job.Baselines], step.Name)
+				unfinished[hidden.In(&job).Baselines] = append(unfinished[hidden.In(&job).Baselines], step.Name)
 			} else if step.Status != runner.Passed {
-				unfinished[job.Baselines] = append(unfinished[job.Baselines], "")
+				unfinished[hidden.In(&job).Baselines] = append(unfinished[hidden.In(&job).Baselines], "")
 			}
 		}
 	}

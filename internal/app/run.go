@@ -11,7 +11,10 @@ import (
 
 	"github.com/reprise/reprise/cassette"
 	"github.com/reprise/reprise/internal/exchange"
+	"github.com/reprise/reprise/internal/extra"
+	"github.com/reprise/reprise/internal/hidden"
 	"github.com/reprise/reprise/internal/tape"
+	"github.com/reprise/reprise/mask"
 	"github.com/reprise/reprise/runner"
 )
 
@@ -141,11 +144,12 @@ func (s *session) transport() (http.RoundTripper, error) {
 }
 
 func (s *session) newRunner(transport http.RoundTripper) *runner.Runner {
-	return &runner.Runner{
-		Transport: transport, Browser: s.browser, Masker: s.masker, LookupEnv: s.LookupEnv, Root: s.project.Root,
-		Vars: s.Vars, Secrets: s.Secrets, UserAgent: "reprise/" + s.Version,
-		AllowProtected: s.AllowProtected, Reveal: s.NoMask || !s.config.Run.Mask,
+	r := &runner.Runner{
+		Transport: transport, Masker: (*mask.Masker)(s.masker), LookupEnv: s.LookupEnv, Root: s.project.Root,
+		Vars: s.Vars, Secrets: s.Secrets, UserAgent: "reprise/" + s.Version, AllowProtected: s.AllowProtected,
 	}
+	*hidden.In(r) = extra.Options{Browser: s.browser, Reveal: s.NoMask || !s.config.Run.Mask}
+	return r
 }
 
 func (s *session) execute(ctx context.Context, transport http.RoundTripper, reports reportFiles) (*runner.Result, error) {
@@ -154,7 +158,7 @@ func (s *session) execute(ctx context.Context, transport http.RoundTripper, repo
 	id := uuid.NewString()
 	out := s.newOutput(id, stop)
 	r := s.newRunner(transport)
-	r.Lean, r.FailFast, r.Parallel = !reports.has("html"), s.FailFast, cmp.Or(s.Jobs, s.config.Run.Jobs)
+	hidden.In(r).Lean, r.FailFast, r.Parallel = !reports.has("html"), s.FailFast, cmp.Or(s.Jobs, s.config.Run.Jobs)
 	if s.replayer != nil && s.Jobs == 0 && !s.FailFast {
 		// Replayed flows cannot disturb one another, and results keep their order.
 		r.Parallel = max(r.Parallel, min(runtime.GOMAXPROCS(0), 8))

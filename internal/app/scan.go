@@ -13,6 +13,7 @@ import (
 	"github.com/reprise/reprise/internal/jsonl"
 	"github.com/reprise/reprise/internal/printable"
 	"github.com/reprise/reprise/internal/tape"
+	"github.com/reprise/reprise/mask"
 	"github.com/reprise/reprise/runner"
 )
 
@@ -33,7 +34,7 @@ func (s *shelf) learn(ctx context.Context, name string, selection Selection) err
 		others = nil
 	}
 	r := s.sandbox(replayer)
-	r.Masker, r.LookupEnv, r.Vars, r.Secrets = s.masker, s.LookupEnv, selection.Vars, selection.Secrets
+	r.Masker, r.LookupEnv, r.Vars, r.Secrets = (*mask.Masker)(s.masker), s.LookupEnv, selection.Vars, selection.Secrets
 	s.jobs = l.loadJobs(append(named, others...))
 	if s.replayed, err = r.Run(ctx, s.jobs...); err != nil {
 		return err

@@ -9,6 +9,8 @@ import (
 	"github.com/reprise/reprise/cassette"
 	"github.com/reprise/reprise/internal/config"
 	"github.com/reprise/reprise/internal/exchange"
+	"github.com/reprise/reprise/internal/hidden"
+	"github.com/reprise/reprise/internal/model"
 	"github.com/reprise/reprise/mask"
 	"github.com/reprise/reprise/runner"
 )
@@ -19,7 +21,7 @@ type remedy struct{ sequence, body, refresh bool }
 // diagnose replays a job under each remedy, the smallest first, and returns the
 // first that is good enough, or nil. So a cure that it names is known to work.
 func diagnose(ctx context.Context, r *runner.Runner, job runner.Job, good func(*runner.FlowResult) bool) *remedy {
-	rules := job.Flow.Model.Replay.Match
+	rules := model.Of(job.Flow).Replay.Match
 	for _, refresh := range []bool{false, true} {
 		for _, try := range []remedy{{}, {body: true}, {sequence: true}, {sequence: true, body: true}} {
 			try.refresh = refresh
@@ -55,7 +57,7 @@ func (s *session) cure(job runner.Job, r remedy) string {
 	if r.refresh {
 		cures = append(cures, "record again: "+s.recordCommand(job, "--refresh"))
 	}
-	current := job.Flow.Model.Replay.Match
+	current := model.Of(job.Flow).Replay.Match
 	needed := map[string]bool{"sequence": r.sequence, "body": r.body}
 	rules := slices.DeleteFunc([]string{"sequence", "body", "sorted-query"}, func(rule string) bool {
 		return !needed[rule] && !slices.Contains(current, rule)
@@ -77,7 +79,9 @@ func (s *session) cure(job runner.Job, r remedy) string {
 
 // sandbox returns a runner that replays as one with no secrets would.
 func (w *workspace) sandbox(replayer *cassette.Replayer) *runner.Runner {
-	return &runner.Runner{Transport: replayer, Masker: mask.New(w.config.Mask), Root: w.project.Root, AllowProtected: true, Lean: true}
+	r := &runner.Runner{Transport: replayer, Masker: mask.New(mask.Rules(w.config.Mask)), Root: w.project.Root, AllowProtected: true}
+	hidden.In(r).Lean = true
+	return r
 }
 
 // selfCheck replays what was just recorded, and warns where a verdict would differ.

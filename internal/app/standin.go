@@ -68,13 +68,13 @@ func StandIn(ctx context.Context, system System, o StandInOptions) error {
 		if err := recorder.Open(); err != nil {
 			return err
 		}
-		recording.Tape = recorder.Tape()
+		recording.Tape = exchange.TapeOf(recorder)
 		err = w.serveClients(ctx, o, "recording into", &standin.Recorder{Cassette: recording, Upstream: upstream, Trouble: trouble.tell})
 		return cmp.Or(recorder.Close(), err, trouble.err())
 	}
 	replayer := &cassette.Replayer{Path: o.Replay, Warn: w.warn}
 	defer replayer.Close()
-	recording.Tape = replayer.Tape()
+	recording.Tape = exchange.TapeOf(replayer)
 	player := &standin.Player{Cassette: recording, Fallback: upstream, Trouble: trouble.tell}
 	defer player.Close()
 	if err := player.Load(o.Replay); err != nil {

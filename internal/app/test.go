@@ -12,6 +12,8 @@ import (
 	"github.com/reprise/reprise/cassette"
 	"github.com/reprise/reprise/flow"
 	"github.com/reprise/reprise/internal/exchange"
+	"github.com/reprise/reprise/internal/hidden"
+	"github.com/reprise/reprise/internal/model"
 	"github.com/reprise/reprise/internal/project"
 	"github.com/reprise/reprise/internal/records"
 	"github.com/reprise/reprise/internal/snapshot"
@@ -147,7 +149,7 @@ func (c *catalog) orphans(stored []fixture) (problems source.Problems) {
 
 // loadTrial adds a trial's jobs, each with the environment and the data that it was recorded with.
 func (s *session) loadTrial(t *trial) (err error) {
-	t.owners, s.loader.recordedVars, err = t.replayer.Tape().Groups()
+	t.owners, s.loader.recordedVars, err = exchange.TapeOf(t.replayer).Groups()
 	s.loader.anyVar = err != nil // the first step reports it
 	recorded := target{}
 	if targets := s.loader.recorded(t.owners); len(targets) > 0 {
@@ -156,7 +158,7 @@ func (s *session) loadTrial(t *trial) (err error) {
 	recorded.path = t.path
 	jobs := s.loader.loadJobs([]target{recorded})
 	for _, job := range jobs {
-		job.Flow.Model.Replay.Streams = new(true)
+		model.Of(job.Flow).Replay.Streams = new(true)
 	}
 	s.replayer, s.Replay = t.replayer, t.replayer.Path
 	if err := s.loadBaselines(jobs, t.scenario); err != nil {
@@ -175,7 +177,7 @@ func (s *session) finishJob(ctx context.Context, t *trial, f *runner.FlowResult)
 	if t.results = append(t.results, f); len(t.results) == t.jobs {
 		added = append(added, s.compareRecords(ctx, t))
 	}
-	for _, side := range []*runner.FlowResult{f, f.Unmasked} {
+	for _, side := range []*runner.FlowResult{f, hidden.In(f).Unmasked} {
 		if side == nil {
 			continue
 		}
@@ -219,19 +221,17 @@ func (ts trials) RoundTrip(request *http.Request) (*http.Response, error) {
 	return ts[exchange.CallFrom(request.Context()).Execution.Order].replayer.RoundTrip(request)
 }
 
-func (ts trials) Tape() exchange.Tape { return ts }
-
 func (ts trials) Begin(execution *exchange.Execution) *exchange.Memory {
 	t := ts[execution.Order]
 	if len(t.owners) > 0 {
 		// A fixture goes by the flow's name, so its lines are the flow's own wherever the file now is.
 		execution.Flow = cmp.Or(t.owners[0].Flow, execution.Flow)
 	}
-	return t.replayer.Tape().Begin(execution)
+	return exchange.TapeOf(t.replayer).Begin(execution)
 }
 
 func (ts trials) Cue(call *exchange.Call) error {
-	return ts[call.Execution.Order].replayer.Tape().Cue(call)
+	return exchange.TapeOf(ts[call.Execution.Order].replayer).Cue(call)
 }
 
 func (trials) End(*exchange.Execution, bool) {}

@@ -5,10 +5,10 @@ import (
 	"net/url"
 	"strings"
 
+	"github.com/reprise/reprise/internal/extra"
 	"github.com/reprise/reprise/internal/guard"
 	"github.com/reprise/reprise/internal/source"
 	"github.com/reprise/reprise/internal/template"
-	"github.com/reprise/reprise/runner"
 )
 
 // guarded returns next behind the config's guard.
@@ -70,4 +70,4 @@ func (envScope) Draw(string) string { return "" }
 // notSending is the transport of a dry run.
 type notSending struct{}
 
-func (notSending) RoundTrip(*http.Request) (*http.Response, error) { return nil, runner.ErrNotSent }
+func (notSending) RoundTrip(*http.Request) (*http.Response, error) { return nil, extra.ErrNotSent }

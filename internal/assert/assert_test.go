@@ -10,6 +10,7 @@ import (
 
 	"github.com/reprise/reprise/flow"
 	"github.com/reprise/reprise/internal/exchange"
+	"github.com/reprise/reprise/internal/model"
 	"github.com/reprise/reprise/internal/veil"
 )
 
@@ -81,7 +82,7 @@ func TestVerdictsAmongMasks(t *testing.T) {
 		o.Replayed = true
 		masks := &veil.Veil{}
 		masks.Disregard([]string{"bold"})
-		if got, err := Evaluate(loaded.Model.Steps[0].Checks[0], o, outcomeScope{o}, masks); err != nil || got.Verdict != want {
+		if got, err := Evaluate(model.Of(loaded).Steps[0].Checks[0], o, outcomeScope{o}, masks); err != nil || got.Verdict != want {
 			names := strings.Fields("held unknown broken")
 			t.Errorf("%s is %s (error %v), want %s", assertion, names[got.Verdict], err, names[want])
 		}

@@ -7,10 +7,10 @@ import (
 	"strings"
 
 	"github.com/reprise/reprise/internal/guard"
+	"github.com/reprise/reprise/internal/masking"
 	"github.com/reprise/reprise/internal/model"
 	"github.com/reprise/reprise/internal/settings"
 	"github.com/reprise/reprise/internal/yamlfile"
-	"github.com/reprise/reprise/mask"
 )
 
 // MaxJobs is the most flows that may run at once.
@@ -26,7 +26,7 @@ type Config struct {
 	TLS          TLS
 	AllowedHosts guard.Hosts
 	Replay       model.Replay
-	Mask         mask.Rules
+	Mask         masking.Rules
 	Browser      string // the program; "" if unset
 	Destinations []Destination
 	Drift        Drift

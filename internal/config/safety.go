@@ -6,10 +6,10 @@ import (
 	"strings"
 
 	"github.com/reprise/reprise/internal/guard"
+	"github.com/reprise/reprise/internal/masking"
 	"github.com/reprise/reprise/internal/model"
 	"github.com/reprise/reprise/internal/settings"
 	"github.com/reprise/reprise/internal/yamlfile"
-	"github.com/reprise/reprise/mask"
 )
 
 func decodeProxy(n *yamlfile.Node) *model.Text {
@@ -49,9 +49,9 @@ func decodeTLS(n *yamlfile.Node, dir string) TLS {
 	return tls
 }
 
-func decodeMask(n *yamlfile.Node) mask.Rules {
+func decodeMask(n *yamlfile.Node) masking.Rules {
 	m := n.Map("fields", "headers", "patterns", "keep")
-	rules := mask.Rules{Fields: m.Get("fields").Strings(), Headers: m.Get("headers").Strings(), Keep: m.Get("keep").Strings()}
+	rules := masking.Rules{Fields: m.Get("fields").Strings(), Headers: m.Get("headers").Strings(), Keep: m.Get("keep").Strings()}
 	for _, item := range m.Get("patterns").Items() {
 		text, ok := item.NonEmpty()
 		if !ok {

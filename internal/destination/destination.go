@@ -16,9 +16,9 @@ import (
 	"github.com/reprise/reprise/internal/config"
 	"github.com/reprise/reprise/internal/exchange"
 	"github.com/reprise/reprise/internal/guard"
+	"github.com/reprise/reprise/internal/masking"
 	"github.com/reprise/reprise/internal/template"
 	"github.com/reprise/reprise/internal/weburl"
-	"github.com/reprise/reprise/mask"
 )
 
 // ReplayHeader marks the requests that reprise sends again.
@@ -38,7 +38,7 @@ type Options struct {
 
 	// Env fills in the destination's templates, and makes what it reads known to Masker.
 	Env    template.Resolver
-	Masker *mask.Masker
+	Masker *masking.Masker
 
 	Log       audit.Log
 	Attempt   audit.Entry // gives each entry its Actor, Command and Source
@@ -93,7 +93,7 @@ func (s *Sender) resolve() error {
 			return fmt.Errorf("its header %s has a character that HTTP does not allow", field.Name)
 		}
 		s.header.Set(field.Name, value)
-		s.options.Masker.Learn(&mask.Message{Header: s.header})
+		s.options.Masker.Learn(&masking.Message{Header: s.header})
 		if s.options.Masker.Hunt(value) == value {
 			s.options.Masker.Add(strings.ToLower(field.Name), value) // it is computed from a secret
 		}

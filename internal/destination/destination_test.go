@@ -18,15 +18,15 @@ import (
 	"github.com/reprise/reprise/internal/audit"
 	"github.com/reprise/reprise/internal/config"
 	"github.com/reprise/reprise/internal/guard"
+	"github.com/reprise/reprise/internal/masking"
 	"github.com/reprise/reprise/internal/model"
 	"github.com/reprise/reprise/internal/template"
-	"github.com/reprise/reprise/mask"
 )
 
 func open(t *testing.T, url string, allowPrivate bool, dialer guard.Dialer) (*Sender, audit.Log) {
 	log := audit.Log{StateDir: t.TempDir()}
 	dev := config.Destination{Name: "dev", URL: model.Text{Template: template.Literal(url)}, Type: "test", Enabled: true, AllowPrivate: allowPrivate}
-	s, err := Open(Options{Config: &config.Config{Destinations: []config.Destination{dev}}, Name: "dev", Masker: mask.New(mask.Rules{}), Log: log, Dialer: dialer})
+	s, err := Open(Options{Config: &config.Config{Destinations: []config.Destination{dev}}, Name: "dev", Masker: masking.New(masking.Rules{}), Log: log, Dialer: dialer})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -11,15 +11,15 @@ import (
 
 	"github.com/reprise/reprise/internal/config"
 	"github.com/reprise/reprise/internal/destination"
+	"github.com/reprise/reprise/internal/masking"
 	"github.com/reprise/reprise/internal/shape"
-	"github.com/reprise/reprise/mask"
 )
 
 // A Drift is one run.
 type Drift struct {
 	Sender *destination.Sender
 	Config config.Drift
-	Masker *mask.Masker
+	Masker *masking.Masker
 	Writes bool
 
 	Root, StateDir string // the checkpoint's commands run in Root

@@ -13,6 +13,7 @@ import (
 
 	"github.com/reprise/reprise/flow"
 	"github.com/reprise/reprise/internal/config"
+	"github.com/reprise/reprise/internal/hidden"
 	"github.com/reprise/reprise/internal/jsonv"
 	"github.com/reprise/reprise/internal/schema"
 	"github.com/reprise/reprise/internal/source"
@@ -203,9 +204,10 @@ func TestRunReport(t *testing.T) {
 		Request:  &runner.Request{Method: "GET", URL: "u", Headers: headers, Body: body},
 		Response: &runner.Response{Status: 200, Headers: headers, Body: body, Messages: lines, Events: []runner.Event{{Event: "a", ID: "1"}}},
 	}
+	hidden.In(step).HistoryDate = "2030-01-02"
 	result := &runner.Result{Interrupted: true, NotRun: lines, Warnings: lines, Flows: []*runner.FlowResult{{Row: 1, Steps: []*runner.StepResult{step}}}}
 	var out bytes.Buffer
-	if err := report.JSON(&out, result, report.JSONOptions{HistoryDate: func(*runner.StepResult) string { return "2030-01-02" }}); err != nil {
+	if err := report.JSON(&out, result); err != nil {
 		t.Fatal(err)
 	}
 	written, _ := jsonv.Parse(out.String())

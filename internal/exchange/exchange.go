@@ -7,8 +7,8 @@ import (
 	"context"
 	"errors"
 
+	"github.com/reprise/reprise/internal/masking"
 	"github.com/reprise/reprise/internal/model"
-	"github.com/reprise/reprise/mask"
 )
 
 // The kinds of call other than plain HTTP, as a cassette spells them.
@@ -54,7 +54,7 @@ type Owner struct {
 type Execution struct {
 	Owner
 	Order  int // among the run's executions
-	Masker *mask.Masker
+	Masker *masking.Masker
 	Replay model.Replay // the flow's own settings
 	Probe  Probe
 

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/reprise/reprise/internal/jsonv"
-	"github.com/reprise/reprise/mask"
+	"github.com/reprise/reprise/internal/masking"
 )
 
 // CheckScrubField refuses a field without which one call would get the answer of another, or a failure would pass.
@@ -18,7 +18,7 @@ func CheckScrubField(field string) error {
 }
 
 // KeptParams returns params as a cassette keeps them: scrubbed, and without _meta.
-func KeptParams(params any, fields []string, masker *mask.Masker) any {
+func KeptParams(params any, fields []string, masker *masking.Masker) any {
 	params = scrubber{fields, masker}.value(params)
 	object, isObject := params.(*jsonv.Object)
 	if !isObject {
@@ -33,7 +33,7 @@ func KeptParams(params any, fields []string, masker *mask.Masker) any {
 
 // KeptAnswer is MCPAnswer for a scrubbed value. An error keeps its code and its
 // message. A listed tool keeps its schemas, where a name describes a field and holds no value.
-func KeptAnswer(value any, failed bool, fields []string, masker *mask.Masker) *Answer {
+func KeptAnswer(value any, failed bool, fields []string, masker *masking.Masker) *Answer {
 	s := scrubber{fields, masker}
 	if failed {
 		return MCPAnswer(s.except(value, "code", "message"), failed)
@@ -56,7 +56,7 @@ func KeptAnswer(value any, failed bool, fields []string, masker *mask.Masker) *A
 // A scrubber removes members by name. What they held becomes secret, since a server may echo it.
 type scrubber struct {
 	fields []string
-	masker *mask.Masker
+	masker *masking.Masker
 }
 
 func (s scrubber) value(v any) any { return s.except(v) }

@@ -14,8 +14,8 @@ import (
 
 	"github.com/reprise/reprise/internal/content"
 	"github.com/reprise/reprise/internal/jsonv"
+	"github.com/reprise/reprise/internal/masking"
 	"github.com/reprise/reprise/internal/masktext"
-	"github.com/reprise/reprise/mask"
 )
 
 // Sealed is a request and its answer with every secret masked.
@@ -33,7 +33,7 @@ type Sealed struct {
 
 // Seal masks the call's request together with answer, which may be nil and is
 // left as it is. Spots are masked in the answer alone.
-func (c *Call) Seal(answer *Answer, spots []mask.Spot) Sealed {
+func (c *Call) Seal(answer *Answer, spots []masking.Spot) Sealed {
 	c.sealed = Seal(c.Execution.Masker, c.Request, answer, spots)
 	if answer != nil && c.Recorded == nil {
 		c.sealed.Answer.Lookalikes = lookalikes(answer)
@@ -46,21 +46,21 @@ func (c *Call) Seal(answer *Answer, spots []mask.Spot) Sealed {
 func (c *Call) Sealed() Sealed { return c.sealed }
 
 // Learn makes the credentials in r known to masker.
-func Learn(masker *mask.Masker, r Request) {
+func Learn(masker *masking.Masker, r Request) {
 	for _, m := range requestMessages(r) {
 		masker.Learn(m)
 	}
 }
 
 // LearnAnswer does the same for an answer.
-func LearnAnswer(masker *mask.Masker, a *Answer) {
+func LearnAnswer(masker *masking.Masker, a *Answer) {
 	for _, m := range answerMessages(a, nil) {
 		masker.Learn(m)
 	}
 }
 
 // Adopt tells masker of the masks in a recorded exchange, so that it gives no other secret their names.
-func Adopt(masker *mask.Masker, r Request, a *Answer) {
+func Adopt(masker *masking.Masker, r Request, a *Answer) {
 	adopt := func(text string) {
 		for _, span := range masktext.Find(text) {
 			if !slices.Contains(a.Lookalikes, span.Name) {
@@ -73,13 +73,13 @@ func Adopt(masker *mask.Masker, r Request, a *Answer) {
 }
 
 // Messages lists the texts of a request and its answer as the masker takes them.
-func Messages(r Request, a *Answer) (request, answer []*mask.Message) {
+func Messages(r Request, a *Answer) (request, answer []*masking.Message) {
 	return requestMessages(r), answerMessages(a, nil)
 }
 
 // Seal masks a request and its answer. Sealing what is sealed changes nothing
 // until the masker learns more.
-func Seal(masker *mask.Masker, r Request, a *Answer, spots []mask.Spot) Sealed {
+func Seal(masker *masking.Masker, r Request, a *Answer, spots []masking.Spot) Sealed {
 	s := Sealed{Late: masker.Late()}
 	asked, answered := requestMessages(r), answerMessages(a, spots)
 	masker.Mask(slices.Concat(asked, answered)...)
@@ -92,13 +92,13 @@ func Seal(masker *mask.Masker, r Request, a *Answer, spots []mask.Spot) Sealed {
 }
 
 // requestMessages gives the request itself, and then one message for each part.
-func requestMessages(r Request) []*mask.Message {
-	messages := []*mask.Message{{URL: r.URL, Header: r.Header, Body: r.Body}}
+func requestMessages(r Request) []*masking.Message {
+	messages := []*masking.Message{{URL: r.URL, Header: r.Header, Body: r.Body}}
 	if r.Method == MethodMCP {
 		messages[0].URL = "" // it is made from the masked body
 	}
 	for _, p := range r.Parts {
-		m := &mask.Message{URL: p.Filename}
+		m := &masking.Message{URL: p.Filename}
 		if p.data == nil {
 			// As a JSON member, the value is judged by its name like any other field.
 			m.Body = jsonv.Compact(&jsonv.Object{Members: []jsonv.Member{{Key: p.Name, Value: p.Value}}})
@@ -110,7 +110,7 @@ func requestMessages(r Request) []*mask.Message {
 	return messages
 }
 
-func maskedRequest(masker *mask.Masker, r Request, masked []*mask.Message) Request {
+func maskedRequest(masker *masking.Masker, r Request, masked []*masking.Message) Request {
 	if r.Header, r.Body = masked[0].Header, masked[0].Body; r.Method == MethodMCP {
 		r.URL = r.HashedURL()
 	} else {
@@ -141,22 +141,22 @@ func Hash(data []byte) string {
 }
 
 // answerMessages gives the answer itself, then three messages for each event, then one for each frame or fetch.
-func answerMessages(a *Answer, spots []mask.Spot) []*mask.Message {
+func answerMessages(a *Answer, spots []masking.Spot) []*masking.Message {
 	if a == nil {
 		return nil
 	}
-	messages := []*mask.Message{{Header: a.Header, Body: a.Text, Spots: spots}}
+	messages := []*masking.Message{{Header: a.Header, Body: a.Text, Spots: spots}}
 	if a.Binary != nil && !a.DeclaresText() {
 		messages[0].Body = ""
 	}
 	for _, e := range a.Events {
-		messages = append(messages, &mask.Message{Body: e.Event}, &mask.Message{Body: e.ID}, &mask.Message{Body: e.Data, Spots: spots})
+		messages = append(messages, &masking.Message{Body: e.Event}, &masking.Message{Body: e.ID}, &masking.Message{Body: e.Data, Spots: spots})
 	}
 	for _, text := range a.Messages {
-		messages = append(messages, &mask.Message{Body: text, Spots: spots})
+		messages = append(messages, &masking.Message{Body: text, Spots: spots})
 	}
 	for _, fetch := range a.Matched {
-		messages = append(messages, &mask.Message{URL: fetch.URL, Body: fetch.Body, Spots: spots})
+		messages = append(messages, &masking.Message{URL: fetch.URL, Body: fetch.Body, Spots: spots})
 	}
 	return messages
 }
@@ -168,7 +168,7 @@ func (a *Answer) DeclaresText() bool {
 		func(hint string) bool { return strings.Contains(contentType, hint) })
 }
 
-func maskedAnswer(masker *mask.Masker, a *Answer, masked []*mask.Message) (*Answer, bool) {
+func maskedAnswer(masker *masking.Masker, a *Answer, masked []*masking.Message) (*Answer, bool) {
 	out := *a
 	out.Header = masked[0].Header
 	changed := !sameHeader(a.Header, out.Header)
@@ -204,7 +204,7 @@ func maskedAnswer(masker *mask.Masker, a *Answer, masked []*mask.Message) (*Answ
 
 // BinaryHolds reports whether a binary body holds a secret. Archives are not
 // opened, but gzip is only a coding: a repository's .tar.gz is searched as a tar.
-func BinaryHolds(masker *mask.Masker, body []byte) bool {
+func BinaryHolds(masker *masking.Masker, body []byte) bool {
 	if masker.Holds(body) {
 		return true
 	}

@@ -12,11 +12,11 @@ import (
 
 	"github.com/reprise/reprise/cassette"
 	"github.com/reprise/reprise/internal/exchange"
+	"github.com/reprise/reprise/internal/masking"
 	"github.com/reprise/reprise/internal/masktext"
 	"github.com/reprise/reprise/internal/reply"
 	"github.com/reprise/reprise/internal/tape"
 	"github.com/reprise/reprise/internal/weburl"
-	"github.com/reprise/reprise/mask"
 )
 
 // maskerLife is how many bytes of requests a masker sees before it is replaced.
@@ -35,7 +35,7 @@ type deck struct {
 
 	mu       sync.RWMutex // held for writing to close, or to replace the masker
 	replayer *cassette.Replayer
-	rules    mask.Rules
+	rules    masking.Rules
 	seen     atomic.Int64 // bytes, by the present masker
 
 	// Each list tries the query as it is, and then in any order. Peeking
@@ -46,7 +46,7 @@ type deck struct {
 func openDeck(o *Options, file os.FileInfo) *deck {
 	d := &deck{file: file, rules: o.Mask}
 	d.replayer = &cassette.Replayer{Path: o.Path, Warn: func(message string) { o.Tell("warning: " + message) }}
-	if _, _, d.err = d.replayer.Tape().Groups(); d.err == nil && (o.RewriteLinks || o.Origin != "") {
+	if _, _, d.err = exchange.TapeOf(d.replayer).Groups(); d.err == nil && (o.RewriteLinks || o.Origin != "") {
 		d.origins, d.err = originsIn(o)
 	}
 	if d.err != nil {
@@ -57,7 +57,7 @@ func openDeck(o *Options, file os.FileInfo) *deck {
 		for _, rules := range [][]string{rules, append(slices.Clip(rules), "sorted-query")} {
 			execution := &exchange.Execution{Replay: o.Replay, AnyOrigin: true, Origin: o.Origin}
 			execution.Replay.Match = rules
-			d.replayer.Tape().Begin(execution)
+			exchange.TapeOf(d.replayer).Begin(execution)
 			if tries = append(tries, execution); slices.Contains(rules, "sorted-query") {
 				break
 			}
@@ -120,7 +120,7 @@ func (d *deck) close() {
 func (d *deck) replaceMasker() {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	masker := mask.New(d.rules)
+	masker := masking.New(d.rules)
 	for _, execution := range slices.Concat(d.playing, d.peeking) {
 		execution.Masker = masker
 	}
@@ -151,7 +151,7 @@ func (d *deck) answer(asked request, header http.Header, body []byte) (method st
 		for i, execution := range tries {
 			// Only the last miss is shown, and that of HEAD is never the last.
 			call.Execution, call.Brief = execution, i < len(tries)-1 || method == http.MethodHead
-			if err = d.replayer.Tape().Cue(call); !isMiss(err) {
+			if err = exchange.TapeOf(d.replayer).Cue(call); !isMiss(err) {
 				break
 			}
 		}

@@ -18,10 +18,10 @@ import (
 	"github.com/reprise/reprise/internal/content"
 	"github.com/reprise/reprise/internal/exchange"
 	"github.com/reprise/reprise/internal/listen"
+	"github.com/reprise/reprise/internal/masking"
 	"github.com/reprise/reprise/internal/model"
 	"github.com/reprise/reprise/internal/reply"
 	"github.com/reprise/reprise/internal/tape"
-	"github.com/reprise/reprise/mask"
 )
 
 // Options say what a [Server] serves, and how.
@@ -29,7 +29,7 @@ type Options struct {
 	Path   string // names the cassette
 	Replay model.Replay
 	Origin string // if not empty, only its lines count
-	Mask   mask.Rules
+	Mask   masking.Rules
 
 	CORS         bool // let pages of any origin read the answers
 	Delay        time.Duration

@@ -12,8 +12,8 @@ import (
 
 	"github.com/reprise/reprise/internal/content"
 	"github.com/reprise/reprise/internal/exchange"
+	"github.com/reprise/reprise/internal/masking"
 	"github.com/reprise/reprise/internal/stream"
-	"github.com/reprise/reprise/mask"
 )
 
 // lingerTime is how long an answer may still take once its client has gone. A
@@ -50,7 +50,7 @@ func (p *Relay) watch(way passage, response *http.Response, trip *trip) {
 	contentType := head.Header.Get("Content-Type")
 	endless := stream.Is(contentType)
 	learn := func(body []byte) {
-		p.Execution.Masker.Learn(&mask.Message{Header: head.Header, Body: string(body)})
+		p.Execution.Masker.Learn(&masking.Message{Header: head.Header, Body: string(body)})
 		if err := p.scrub(); err != nil {
 			p.OnFault(err)
 		}

@@ -20,8 +20,8 @@ import (
 	"github.com/reprise/reprise/cassette"
 	"github.com/reprise/reprise/internal/exchange"
 	"github.com/reprise/reprise/internal/guard"
+	"github.com/reprise/reprise/internal/masking"
 	"github.com/reprise/reprise/internal/tape"
-	"github.com/reprise/reprise/mask"
 )
 
 const testLimit = 1 << 20
@@ -42,7 +42,7 @@ func newRig(t *testing.T, upstream http.HandlerFunc) *rig {
 	recorder := &cassette.Recorder{Path: r.path, Transport: live}
 	r.check(recorder.Open())
 	relay := &Relay{
-		Tape: recorder.Tape(), Execution: &exchange.Execution{Masker: mask.New(mask.Rules{})}, Live: live, Limit: testLimit,
+		Tape: exchange.TapeOf(recorder), Execution: &exchange.Execution{Masker: masking.New(masking.Rules{})}, Live: live, Limit: testLimit,
 		OnSave:  func(exchange.Sealed) { r.events <- "saved" },
 		OnFault: func(err error) { r.events <- err.Error() },
 		Warn:    func(message string) { r.events <- message },

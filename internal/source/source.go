@@ -58,7 +58,7 @@ func (ps Problems) Err() error {
 }
 
 // Masked returns l with mask applied to its line, and the same text underlined.
-func (l Location) Masked(mask func(string) string) Location {
+func Masked(l Location, mask func(string) string) Location {
 	masked := mask(l.Text)
 	if masked == l.Text {
 		return l

@@ -15,9 +15,9 @@ import (
 	"github.com/reprise/reprise/internal/exchange"
 	"github.com/reprise/reprise/internal/jsonl"
 	"github.com/reprise/reprise/internal/jsonv"
+	"github.com/reprise/reprise/internal/masking"
 	"github.com/reprise/reprise/internal/masktext"
 	"github.com/reprise/reprise/internal/project"
-	"github.com/reprise/reprise/mask"
 )
 
 // This file reads and writes the fixtures of the mcp-replay library:
@@ -180,7 +180,7 @@ func (x *Index) ReplaceFixture(position int32, l *Line) error {
 }
 
 // DropFields scrubs an MCP line of the members of those names, and reports whether it had any.
-func (l *Line) DropFields(fields []string, masker *mask.Masker) bool {
+func (l *Line) DropFields(fields []string, masker *masking.Masker) bool {
 	if l.Method != exchange.MethodMCP || len(fields) == 0 {
 		return false
 	}

@@ -6,11 +6,11 @@ import (
 
 	"github.com/reprise/reprise/internal/exchange"
 	"github.com/reprise/reprise/internal/jsonv"
-	"github.com/reprise/reprise/mask"
+	"github.com/reprise/reprise/internal/masking"
 )
 
 // Scrub masks what masker now knows or detects, and reports whether the line changed.
-func (l *Line) Scrub(masker *mask.Masker) bool {
+func (l *Line) Scrub(masker *masking.Masker) bool {
 	before, searched := l.Encode(), l.Searched
 	sealed := exchange.Seal(masker, l.Asked(), l.Answer(), nil)
 	if sealed.Changed {
@@ -26,7 +26,7 @@ func (l *Line) Scrub(masker *mask.Masker) bool {
 }
 
 // maskNotes masks the values that a line keeps beside the exchange.
-func (l *Line) maskNotes(masker *mask.Masker) {
+func (l *Line) maskNotes(masker *masking.Masker) {
 	hide := func(text string) string {
 		if known, ok := masker.Known(text); ok {
 			return known
@@ -46,21 +46,21 @@ func (l *Line) maskNotes(masker *mask.Masker) {
 }
 
 // Adopt tells masker of the masks in the line, so that it gives no other secret their names.
-func (l *Line) Adopt(masker *mask.Masker) { exchange.Adopt(masker, l.Asked(), l.Answer()) }
+func (l *Line) Adopt(masker *masking.Masker) { exchange.Adopt(masker, l.Asked(), l.Answer()) }
 
 // Texts returns the line's texts as the masker takes them, by the name of their place.
-func (l *Line) Texts() map[string][]*mask.Message {
+func (l *Line) Texts() map[string][]*masking.Message {
 	request, answer := exchange.Messages(l.Asked(), l.Answer())
-	texts := map[string][]*mask.Message{"request": request, "response": answer}
+	texts := map[string][]*masking.Message{"request": request, "response": answer}
 	if len(l.Vars) > 0 {
 		vars := &jsonv.Object{}
 		for _, name := range sortedKeys(l.Vars) {
 			vars.Set(name, l.Vars[name])
 		}
-		texts["vars"] = []*mask.Message{{Body: jsonv.Compact(vars)}}
+		texts["vars"] = []*masking.Message{{Body: jsonv.Compact(vars)}}
 	}
 	if len(l.Unknown) > 0 {
-		texts["other fields"] = []*mask.Message{{Body: string(l.Unknown)}}
+		texts["other fields"] = []*masking.Message{{Body: string(l.Unknown)}}
 	}
 	return texts
 }

@@ -8,8 +8,8 @@ import (
 	"sync"
 
 	"github.com/reprise/reprise/internal/jsonl"
+	"github.com/reprise/reprise/internal/masking"
 	"github.com/reprise/reprise/internal/project"
-	"github.com/reprise/reprise/mask"
 )
 
 const (
@@ -23,14 +23,14 @@ const (
 // A log appends to the traffic file, and keeps it small and free of secrets.
 type log struct {
 	file   jsonl.File
-	masker *mask.Masker
+	masker *masking.Masker
 
 	mu    sync.Mutex
 	late  int // the masker's count when the file was last scrubbed
 	grace int // lines until the next trim
 }
 
-func (l *log) open(stateDir string, masker *mask.Masker, warn func(string)) error {
+func (l *log) open(stateDir string, masker *masking.Masker, warn func(string)) error {
 	l.file, l.masker, l.late = jsonl.File{Path: filepath.Join(stateDir, FileName), Warn: warn}, masker, masker.Late()
 	if err := project.MakeStateDir(stateDir); err != nil {
 		return err

@@ -16,8 +16,8 @@ import (
 	"github.com/reprise/reprise/internal/content"
 	"github.com/reprise/reprise/internal/destination"
 	"github.com/reprise/reprise/internal/exchange"
+	"github.com/reprise/reprise/internal/masking"
 	"github.com/reprise/reprise/internal/shape"
-	"github.com/reprise/reprise/mask"
 )
 
 // maxRequestBytes is how much of a request is masked before it is cut.
@@ -30,7 +30,7 @@ type Tap struct {
 	Upstream *url.URL               // its path is left out of each entry's
 	Keeps    func(path string) bool // chooses among the API requests
 	Config   config.Drift
-	Masker   *mask.Masker
+	Masker   *masking.Masker
 	Warn     func(string)
 	OnNote   func(*Entry) // hears of each entry, masked
 

@@ -16,8 +16,8 @@ import (
 	"github.com/reprise/reprise/internal/exchange"
 	"github.com/reprise/reprise/internal/jsonl"
 	"github.com/reprise/reprise/internal/jsonv"
+	"github.com/reprise/reprise/internal/masking"
 	"github.com/reprise/reprise/internal/shape"
-	"github.com/reprise/reprise/mask"
 )
 
 // FileName is the name of the traffic file in the state folder.
@@ -75,7 +75,7 @@ func (e *Entry) Hide(hide func(string) string) {
 }
 
 // Mask masks and redacts an entry that was read back, as if it were noted now.
-func (e *Entry) Mask(masker *mask.Masker) {
+func (e *Entry) Mask(masker *masking.Masker) {
 	body := e.BodyText()
 	masker.Adopt(e.Path + " " + body)
 	header := http.Header{"Content-Type": {e.ContentType}}

@@ -13,7 +13,7 @@ import (
 	"testing"
 
 	"github.com/reprise/reprise/internal/jsonv"
-	"github.com/reprise/reprise/mask"
+	"github.com/reprise/reprise/internal/masking"
 )
 
 // echo answers with the JSON in the request's X-Answer header.
@@ -34,7 +34,7 @@ type testTap struct {
 
 func newTap(t *testing.T) testTap {
 	tap := &Tap{
-		Live: echo{}, Upstream: &url.URL{}, Keeps: func(string) bool { return true }, Masker: mask.New(mask.Rules{}),
+		Live: echo{}, Upstream: &url.URL{}, Keeps: func(string) bool { return true }, Masker: masking.New(masking.Rules{}),
 		Warn: func(message string) { t.Error(message) }, OnNote: func(*Entry) {},
 	}
 	if err := tap.Open(t.TempDir()); err != nil {
@@ -172,7 +172,7 @@ func TestAWriteIsNoAsset(t *testing.T) {
 func TestABodyThatMaskingMakesTooLongCountsAsCut(t *testing.T) {
 	body, _ := jsonv.Parse(`{"a":"` + strings.Repeat("x", maxBody-20) + `","otp":1}`)
 	e := &Entry{Path: "/a", Body: Value{body}}
-	if e.Mask(mask.New(mask.Rules{})); !e.BodyCut {
+	if e.Mask(masking.New(masking.Rules{})); !e.BodyCut {
 		t.Errorf("%d bytes are taken for the whole body", len(e.BodyText()))
 	}
 }

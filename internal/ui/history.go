@@ -11,7 +11,7 @@ import (
 	"github.com/reprise/reprise/internal/app"
 	"github.com/reprise/reprise/internal/history"
 	"github.com/reprise/reprise/internal/jsonv"
-	"github.com/reprise/reprise/mask"
+	"github.com/reprise/reprise/internal/masking"
 	"github.com/reprise/reprise/runner"
 )
 
@@ -96,7 +96,7 @@ func pastTimes(e history.Entry) *runner.StepResult {
 	return &runner.StepResult{Status: runner.Status(e.Text("status")), StartedAt: started, Duration: duration}
 }
 
-func pastStep(e history.Entry, masker *mask.Masker) *runner.StepResult {
+func pastStep(e history.Entry, masker *masking.Masker) *runner.StepResult {
 	step := pastTimes(e)
 	step.Name = e.Text("step")
 	step.Attempts, _ = strconv.Atoi(e.Text("attempts"))
@@ -151,11 +151,11 @@ type pastMessage struct {
 }
 
 // readPastMessage masks a request or a response anew. Events stand in for a body that is absent.
-func readPastMessage(text, events string, masker *mask.Masker) (m *pastMessage) {
+func readPastMessage(text, events string, masker *masking.Masker) (m *pastMessage) {
 	if json.Unmarshal([]byte(text), &m) != nil || m == nil {
 		return nil
 	}
-	masked := &mask.Message{URL: m.URL, Header: http.Header{}, Body: events}
+	masked := &masking.Message{URL: m.URL, Header: http.Header{}, Body: events}
 	for name, value := range m.Headers {
 		masked.Header.Set(name, value)
 	}

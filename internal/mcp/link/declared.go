@@ -5,13 +5,13 @@ import (
 	"strings"
 
 	"github.com/reprise/reprise/internal/exchange"
+	"github.com/reprise/reprise/internal/masking"
 	"github.com/reprise/reprise/internal/model"
-	"github.com/reprise/reprise/mask"
 )
 
 // Settings are what the config does not say about reaching a server.
 type Settings struct {
-	Masker    *mask.Masker
+	Masker    *masking.Masker
 	LookupEnv func(name string) (string, bool)
 	Transport http.RoundTripper
 	UserAgent string
@@ -81,18 +81,18 @@ const shortest = 8
 
 // LearnSetting makes a value under a server's env a secret. A short one under an
 // ordinary name is left: masking "text" or "true" would break the protocol's own words.
-func LearnSetting(masker *mask.Masker, name, value string) {
+func LearnSetting(masker *masking.Masker, name, value string) {
 	if len(value) >= shortest || looksSecret(masker, name, value) {
 		LearnEnv(masker, name, value)
 	}
 }
 
 // IsCredential reports whether a setting is secret by its name or its shape, and long enough to search for.
-func IsCredential(masker *mask.Masker, name, value string) bool {
+func IsCredential(masker *masking.Masker, name, value string) bool {
 	return len(value) >= shortest && looksSecret(masker, name, value)
 }
 
-func looksSecret(masker *mask.Masker, name, value string) bool {
+func looksSecret(masker *masking.Masker, name, value string) bool {
 	request := exchange.MCPRequest("", "", map[string]any{name: value})
-	return len(masker.Scan(&mask.Message{Header: request.Header, Body: request.Body})) > 0
+	return len(masker.Scan(&masking.Message{Header: request.Header, Body: request.Body})) > 0
 }

@@ -15,9 +15,9 @@ import (
 	"time"
 
 	"github.com/reprise/reprise/internal/exchange"
+	"github.com/reprise/reprise/internal/masking"
 	"github.com/reprise/reprise/internal/printable"
 	"github.com/reprise/reprise/internal/project"
-	"github.com/reprise/reprise/mask"
 )
 
 // A Command is a server that speaks on its standard streams. Each link starts it anew.
@@ -25,7 +25,7 @@ type Command struct {
 	Argv     []string
 	Dir      string
 	Env      []string // all of its environment
-	Masker   *mask.Masker
+	Masker   *masking.Masker
 	MaxBytes int // of a message; 0 means exchange.MaxBodyBytes
 
 	// Stderr, if not nil, gets each line that the server logs, masked. Otherwise
@@ -35,7 +35,7 @@ type Command struct {
 
 // LearnEnv makes a variable that a server is given a secret. So is each line of
 // it, since a log is masked line by line.
-func LearnEnv(masker *mask.Masker, name, value string) {
+func LearnEnv(masker *masking.Masker, name, value string) {
 	if masker.AddEnv(name, value) && strings.Contains(value, "\n") {
 		for line := range strings.Lines(value) {
 			masker.Add(name, strings.TrimSpace(line))

@@ -9,8 +9,8 @@ import (
 
 	"github.com/reprise/reprise/cassette"
 	"github.com/reprise/reprise/internal/exchange"
+	"github.com/reprise/reprise/internal/masking"
 	"github.com/reprise/reprise/internal/mcp/link"
-	"github.com/reprise/reprise/mask"
 )
 
 // A script is a server that notes what it hears, and says its next line to each message.
@@ -48,7 +48,7 @@ func TestMessagesPassUnchanged(t *testing.T) {
 	}}
 	dir := t.TempDir()
 	recorder := &cassette.Recorder{Path: dir, Transport: &cassette.Replayer{}}
-	execution := func() *exchange.Execution { return &exchange.Execution{Masker: mask.New(mask.Rules{})} }
+	execution := func() *exchange.Execution { return &exchange.Execution{Masker: masking.New(masking.Rules{})} }
 	trouble := func(err error) { t.Error(err) }
 	serve := func(s Server, input, want string) {
 		t.Helper()
@@ -57,7 +57,7 @@ func TestMessagesPassUnchanged(t *testing.T) {
 			t.Errorf("got %s%v, want %s", &out, err, want)
 		}
 	}
-	serve(&Recorder{Cassette{Tape: recorder.Tape(), Execution: execution()}, server, trouble},
+	serve(&Recorder{Cassette{Tape: exchange.TapeOf(recorder), Execution: execution()}, server, trouble},
 		"\uFEFF"+strings.Join(asked, "\r\n"), server.says[0]+"\n"+server.says[1]+"\n")
 	if got, want := strings.Join(server.heard, "\n"), strings.Join(asked, "\n"); got != want {
 		t.Errorf("the server heard\n%s\nwant\n%s", got, want)
@@ -65,7 +65,7 @@ func TestMessagesPassUnchanged(t *testing.T) {
 
 	replayer := &cassette.Replayer{Path: dir}
 	defer replayer.Close()
-	player := &Player{Cassette: Cassette{Tape: replayer.Tape(), Execution: execution()}, Trouble: trouble}
+	player := &Player{Cassette: Cassette{Tape: exchange.TapeOf(replayer), Execution: execution()}, Trouble: trouble}
 	if err := player.Load(dir); err != nil {
 		t.Fatal(err)
 	}
@@ -74,7 +74,7 @@ func TestMessagesPassUnchanged(t *testing.T) {
 }
 
 func TestAMaskNeverGoesLive(t *testing.T) {
-	server, masker := &script{}, mask.New(mask.Rules{})
+	server, masker := &script{}, masking.New(masking.Rules{})
 	player := &Player{Cassette: Cassette{Execution: &exchange.Execution{Masker: masker}}, Fallback: server}
 	player.noteMasks(&exchange.Answer{Text: `{"token":"***token***"}`})
 	m := link.New([]byte("1"), "method", "tools/call", "params", map[string]any{"key": "***token***"})

@@ -1,4 +1,4 @@
-package mask_test
+package masking_test
 
 import (
 	"encoding/base64"
@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/reprise/reprise/mask"
+	"github.com/reprise/reprise/internal/masking"
 )
 
 // Keys are assembled, so that secret scanners do not take this file for a leak.
@@ -19,7 +19,7 @@ const (
 
 func TestFieldNames(t *testing.T) {
 	masked := func(name string) bool {
-		return !strings.Contains(mask.New(mask.Rules{}).Text(`{"`+name+`":"xyz"}`), "xyz")
+		return !strings.Contains(masking.New(masking.Rules{}).Text(`{"`+name+`":"xyz"}`), "xyz")
 	}
 	for name := range strings.FieldsSeq(`password Password2 new_password password_confirmation passwordHash user[password]
 		access_token refreshToken token TOKEN authtoken clientSecret client-secret api_key apiKey APIKEY otp mfaOTP pin
@@ -39,7 +39,7 @@ func TestFieldNames(t *testing.T) {
 }
 
 func TestCredentialHeader(t *testing.T) {
-	m := mask.New(mask.Rules{})
+	m := masking.New(masking.Rules{})
 	for name := range strings.FieldsSeq(`Authorization proxy-authorization Cookie Set-Cookie X-API-Key apikey Private-Token
 		X-Amz-Security-Token X-Goog-Api-Key X-Vault-Token X-Auth-Key X-CSRF-Token Ocp-Apim-Subscription-Key Stripe-Signature
 		X-Hub-Signature-256 X-Shopify-Hmac-Sha256 X-Signature-Ed25519 X-Gitea-OTP X-Functions-Key`) {
@@ -125,7 +125,7 @@ func TestDetectInText(t *testing.T) {
 		if want == "" {
 			want = text
 		}
-		m := mask.New(mask.Rules{})
+		m := masking.New(masking.Rules{})
 		equal(t, m.Text(text), want)
 		equal(t, m.Text(want), want)
 	}
@@ -146,8 +146,8 @@ func TestDetectInHeader(t *testing.T) {
 		{"Link", `<https://h/?page=2&token=abc>; rel="next"`, `<https://h/?page=2&token=***token***>; rel="next"`},
 		{"WWW-Authenticate", `Bearer realm="api", error="invalid_token"`, `Bearer realm="api", error="invalid_token"`},
 	} {
-		msg := mask.Message{Header: http.Header{tc[0]: {tc[1]}}}
-		mask.New(mask.Rules{}).Mask(&msg)
+		msg := masking.Message{Header: http.Header{tc[0]: {tc[1]}}}
+		masking.New(masking.Rules{}).Mask(&msg)
 		equal(t, msg.Header[tc[0]][0], tc[2])
 	}
 }
@@ -162,8 +162,8 @@ func TestBodySentToSecretStore(t *testing.T) {
 		"https://h/secrets/":                 body,
 		"https://h/variables/N?to=/secrets/": body,
 	} {
-		msg := mask.Message{URL: url, Body: body}
-		mask.New(mask.Rules{}).Mask(&msg)
+		msg := masking.Message{URL: url, Body: body}
+		masking.New(masking.Rules{}).Mask(&msg)
 		equal(t, msg.Body, want)
 	}
 }

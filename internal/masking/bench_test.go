@@ -1,4 +1,4 @@
-package mask_test
+package masking_test
 
 import (
 	"crypto/sha256"
@@ -7,27 +7,27 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/reprise/reprise/mask"
+	"github.com/reprise/reprise/internal/masking"
 )
 
 func token(i int) string { return fmt.Sprintf("tok-%x", sha256.Sum224(fmt.Append(nil, i))) }
 
-func withSecrets(n int) *mask.Masker {
-	m := mask.New(mask.Rules{})
+func withSecrets(n int) *masking.Masker {
+	m := masking.New(masking.Rules{})
 	for i := range n {
 		m.Add("token", token(i))
 	}
 	return m
 }
 
-func answer() mask.Message {
+func answer() masking.Message {
 	const item = `{"id":2500001,"name":"Blue widget, large","price":19.5,"tags":["new","sale"],` +
 		`"created_at":"2026-01-02T03:04:05Z","url":"https://shop.test/items/1?page=2"}`
 	header := http.Header{"Content-Type": {"application/json"}}
 	for name := range strings.FieldsSeq("Date Server Vary Etag Cache-Control X-Request-Id Via Age Connection") {
 		header.Set(name, "an ordinary value")
 	}
-	return mask.Message{Header: header, Body: `{"items":[` + strings.Repeat(item+",", 6) + item + `]}`}
+	return masking.Message{Header: header, Body: `{"items":[` + strings.Repeat(item+",", 6) + item + `]}`}
 }
 
 func BenchmarkAnswer(b *testing.B) {
@@ -44,7 +44,7 @@ func BenchmarkAnswer(b *testing.B) {
 }
 
 func BenchmarkLogin(b *testing.B) {
-	m := mask.New(mask.Rules{})
+	m := masking.New(masking.Rules{})
 	b.ReportAllocs()
 	for i := 0; b.Loop(); i++ {
 		m.Fork().Text(`{"access_token":"` + token(i) + `"}`)
@@ -61,7 +61,7 @@ func BenchmarkLargeBody(b *testing.B) {
 				b.SetBytes(int64(len(body)))
 				b.ReportAllocs()
 				for b.Loop() {
-					m.Mask(&mask.Message{Body: body})
+					m.Mask(&masking.Message{Body: body})
 				}
 			})
 		}

@@ -1,4 +1,4 @@
-package mask
+package masking
 
 import (
 	"cmp"

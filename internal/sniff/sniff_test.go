@@ -1,8 +1,11 @@
-package flow
+package sniff
 
-import "testing"
+import (
+	"os"
+	"testing"
+)
 
-func TestSniff(t *testing.T) {
+func TestIsFlow(t *testing.T) {
 	for text, want := range map[string]bool{
 		"name: f\nsteps:\n":                            true,
 		"# c\n---\n  name: f\n  'steps' : [\n":         true,
@@ -21,12 +24,15 @@ func TestSniff(t *testing.T) {
 		"# steps:\n":                   false,
 		`{a: {steps: 1}, b: "steps:"}`: false,
 	} {
-		write(t, text)
-		if got := Sniff("flow.yaml"); got != want {
-			t.Errorf("Sniff(%q) = %v", text, got)
+		t.Chdir(t.TempDir())
+		if err := os.WriteFile("flow.yaml", []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if got := IsFlow("flow.yaml"); got != want {
+			t.Errorf("IsFlow(%q) = %v", text, got)
 		}
 	}
-	if !Sniff("absent.yaml") {
+	if !IsFlow("absent.yaml") {
 		t.Error("a file that cannot be read would go unreported")
 	}
 }

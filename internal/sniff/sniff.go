@@ -1,4 +1,5 @@
-package flow
+// Package sniff tells flows from other YAML files, quickly and whatever their faults.
+package sniff
 
 import (
 	"errors"
@@ -8,11 +9,11 @@ import (
 	"github.com/reprise/reprise/internal/yamlfile"
 )
 
-// Sniff reports whether the file at path is meant as a flow, without parsing
+// IsFlow reports whether the file at path is meant as a flow, without parsing
 // it: whether it has a top-level key "steps", or a misspelling of that beside
 // "name". A broken flow counts, and so does a file that cannot be read, so
-// that [Load] reports them.
-func Sniff(path string) (isFlow bool) {
+// that loading reports them.
+func IsFlow(path string) bool {
 	text, err := yamlfile.ReadText(path)
 	if err != nil && !errors.Is(err, yamlfile.ErrTooLarge) {
 		return true

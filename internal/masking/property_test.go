@@ -1,4 +1,4 @@
-package mask_test
+package masking_test
 
 import (
 	"encoding/base64"
@@ -14,7 +14,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/reprise/reprise/mask"
+	"github.com/reprise/reprise/internal/masking"
 )
 
 // TestMain fixes the seed; -rapid.seed on the command line still wins.
@@ -76,7 +76,7 @@ func spelled(t *rapid.T, secret string) string {
 func TestNoSpellingSurvives(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		secret := secrets.Draw(t, "secret")
-		m := mask.New(mask.Rules{})
+		m := masking.New(masking.Rules{})
 		m.AddEnv("S", secret)
 		text := "( " + spelled(t, secret) + " )"
 		if got := m.Hunt(text); strings.ReplaceAll(got, "***env.S***", "") != "(  )" {
@@ -88,7 +88,7 @@ func TestNoSpellingSurvives(t *testing.T) {
 func TestNoBitOfBase64Survives(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		secret := secrets.Draw(t, "secret")
-		m := mask.New(mask.Rules{})
+		m := masking.New(masking.Rules{})
 		m.Add("s", secret)
 		if rapid.Bool().Draw(t, "in JSON") {
 			secret = inJSON(secret)
@@ -110,7 +110,7 @@ func TestDetectedSecretIsHunted(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		secret := "k" + secrets.Draw(t, "secret")
 		form := http.Header{"Content-Type": {"application/x-www-form-urlencoded"}}
-		request := rapid.SampledFrom([]mask.Message{
+		request := rapid.SampledFrom([]masking.Message{
 			{URL: "/?token=" + url.QueryEscape(secret)},
 			{URL: "https://" + url.UserPassword("u", secret).String() + "@h"},
 			{Header: http.Header{"Authorization": {"Bearer " + secret}}},
@@ -120,8 +120,8 @@ func TestDetectedSecretIsHunted(t *testing.T) {
 			{Body: `{"a":` + quote(`{"otp":`+quote(secret)+`}`) + `}`},
 			{Body: "<password>" + html.EscapeString(secret) + "</password>"},
 		}).Draw(t, "request")
-		response := mask.Message{Body: "( " + escaped(t, secret, 3) + " )"}
-		mask.New(mask.Rules{}).Mask(&response, &request)
+		response := masking.Message{Body: "( " + escaped(t, secret, 3) + " )"}
+		masking.New(masking.Rules{}).Mask(&response, &request)
 		if !strings.HasPrefix(response.Body, "( ***") || !strings.HasSuffix(response.Body, "*** )") {
 			t.Fatalf("got %s", response.Body)
 		}
@@ -150,7 +150,7 @@ func marshal(v any) string {
 func TestJSONStaysValid(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		doc := marshal([]any{documents(3).Draw(t, "document"), 12345678})
-		m := mask.New(mask.Rules{})
+		m := masking.New(masking.Rules{})
 		for range 3 { // any piece of the document, across tokens and inside escapes
 			start := rapid.IntRange(0, len(doc)-4).Draw(t, "start")
 			m.AddEnv("S", doc[start:rapid.IntRange(start+4, len(doc)).Draw(t, "end")])
@@ -164,14 +164,14 @@ func TestJSONStaysValid(t *testing.T) {
 func TestMaskingIsIdempotent(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		secret := secrets.Draw(t, "secret")
-		m := mask.New(mask.Rules{})
+		m := masking.New(masking.Rules{})
 		m.AddEnv("S", secret)
 		m.AddEnv("N", "12345678")
 		once := m.Text(marshal([]any{documents(3).Draw(t, "document"), spelled(t, secret)}))
 		if twice := m.Text(once); twice != once {
 			t.Fatalf("%s became %s", once, twice)
 		}
-		if found := mask.New(mask.Rules{}).Scan(&mask.Message{Body: once}); found != nil {
+		if found := masking.New(masking.Rules{}).Scan(&masking.Message{Body: once}); found != nil {
 			t.Fatalf("%s still has %v", once, found)
 		}
 	})
@@ -180,7 +180,7 @@ func TestMaskingIsIdempotent(t *testing.T) {
 func TestLateMissesNothing(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		secret := secrets.Draw(t, "secret")
-		m := mask.New(mask.Rules{})
+		m := masking.New(masking.Rules{})
 		text := m.Fork().Hunt("( " + spelled(t, secret) + " )")
 		m.Fork().Add("s", secret)
 		if m.Late() != 1 {
@@ -195,13 +195,13 @@ func FuzzMask(f *testing.F) {
 	f.Add("<input name=pin value='1'><pin><![CDATA[x]]></pin>\nCookie: a=b, c=d\npin: {{ a }}", jwt)
 	f.Add("form-data; name=\"pin\"\r\n\r\n"+pem, "Basic dTpw")
 	f.Fuzz(func(t *testing.T, text, secret string) {
-		m := mask.New(mask.Rules{})
+		m := masking.New(masking.Rules{})
 		m.AddEnv("S", secret)
-		msg := mask.Message{
+		msg := masking.Message{
 			URL:    text,
 			Header: http.Header{"Content-Type": {"application/json"}, "Set-Cookie": {text}, "Authorization": {text}},
 			Body:   text,
-			Spots:  []mask.Spot{{Name: "spot", Value: secret}},
+			Spots:  []masking.Spot{{Name: "spot", Value: secret}},
 		}
 		m.Scan(&msg)
 		m.Excerpt(text)

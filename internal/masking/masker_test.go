@@ -1,4 +1,4 @@
-package mask_test
+package masking_test
 
 import (
 	"fmt"
@@ -10,7 +10,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/reprise/reprise/mask"
+	"github.com/reprise/reprise/internal/masking"
 )
 
 func equal[T comparable](t *testing.T, got, want T) {
@@ -21,7 +21,7 @@ func equal[T comparable](t *testing.T, got, want T) {
 }
 
 func TestAddEnv(t *testing.T) {
-	m := mask.New(mask.Rules{Keep: []string{"region", "env.ZONE"}})
+	m := masking.New(masking.Rules{Keep: []string{"region", "env.ZONE"}})
 	for _, tc := range []struct {
 		name, value string
 		want        bool
@@ -45,7 +45,7 @@ func TestAddEnv(t *testing.T) {
 }
 
 func TestForksShareSecretsAndNumberAlone(t *testing.T) {
-	root := mask.New(mask.Rules{})
+	root := masking.New(masking.Rules{})
 	a, b := root.Fork(), root.Fork()
 	equal(t, a.Add("token", "first-secret"), "***token***")
 	equal(t, a.Add("token", "second-secret"), "***token.2***")
@@ -58,7 +58,7 @@ func TestForksShareSecretsAndNumberAlone(t *testing.T) {
 }
 
 func TestShortSecrets(t *testing.T) {
-	root := mask.New(mask.Rules{})
+	root := masking.New(masking.Rules{})
 	m := root.Fork()
 	equal(t, m.Add("pin", "4821"), "***pin***")
 	equal(t, m.Hunt("room 4821"), "room 4821")
@@ -69,13 +69,13 @@ func TestShortSecrets(t *testing.T) {
 }
 
 func TestHugeValueIsMaskedButNotHunted(t *testing.T) {
-	m, huge := mask.New(mask.Rules{}), strings.Repeat("a", 64<<10+1)
+	m, huge := masking.New(masking.Rules{}), strings.Repeat("a", 64<<10+1)
 	equal(t, m.Text(`{"token":"`+huge+`"}`), `{"token":"***token***"}`)
 	equal(t, len(m.Hunt(huge)), len(huge))
 }
 
 func TestWithin(t *testing.T) {
-	root := mask.New(mask.Rules{})
+	root := masking.New(masking.Rules{})
 	m := root.Fork()
 	m.Text(`{"password":"pw-0b1c2d3e"}`)
 	equal(t, m.Within("0b1c2d3e"), true)
@@ -85,13 +85,13 @@ func TestWithin(t *testing.T) {
 }
 
 func TestAdopt(t *testing.T) {
-	m := mask.New(mask.Rules{})
+	m := masking.New(masking.Rules{})
 	m.Adopt(`{"sha1":"***sha1***","a":"***token***","b":"***token.3***"}`)
 	equal(t, m.Text("?token=***sha1***&token=one&token=two"), "?token=***sha1***&token=***token.2***&token=***token.4***")
 }
 
 func TestMasksAreNotMaskedAgain(t *testing.T) {
-	m := mask.New(mask.Rules{Patterns: []*regexp.Regexp{regexp.MustCompile(`BASE_\w+`)}})
+	m := masking.New(masking.Rules{Patterns: []*regexp.Regexp{regexp.MustCompile(`BASE_\w+`)}})
 	m.AddEnv("WORD", "token")
 	m.AddEnv("PASS", "hunter22")
 	m.AddEnv("NAMED", "my_password")
@@ -117,7 +117,7 @@ func TestMasksAreNotMaskedAgain(t *testing.T) {
 }
 
 func TestJSONIsNotDamaged(t *testing.T) {
-	m := mask.New(mask.Rules{})
+	m := masking.New(masking.Rules{})
 	for name, value := range map[string]string{
 		"N": "12345678", "T": "true", "E": "nabc", "A": "left-middle", "B": "middle-right", "S": `x","y`, "D": `{"d":[1]}`,
 	} {
@@ -139,13 +139,13 @@ func TestJSONIsNotDamaged(t *testing.T) {
 	} {
 		equal(t, m.Hunt(text), want)
 	}
-	msg := mask.Message{Header: http.Header{"content-type": {"application/json"}}, Body: "12345678"}
+	msg := masking.Message{Header: http.Header{"content-type": {"application/json"}}, Body: "12345678"}
 	m.Mask(&msg)
 	equal(t, msg.Body, `"***env.N***"`)
 }
 
 func TestMask(t *testing.T) {
-	m := mask.New(mask.Rules{})
+	m := masking.New(masking.Rules{})
 	m.AddEnv("FORMAT", "json")
 	sent := http.Header{
 		"Content-Type":  {"application/json; profile=json"},
@@ -153,13 +153,13 @@ func TestMask(t *testing.T) {
 		"Accept":        {"*/*"},
 	}
 	before := sent.Clone()
-	request := mask.Message{URL: "/users/later-token", Header: sent}
-	response := mask.Message{
+	request := masking.Message{URL: "/users/later-token", Header: sent}
+	response := masking.Message{
 		Header: http.Header{"Set-Cookie": {"sid=abc12345xyz; Path=/", "theme=darkmode"}, "X-later-token": {"1"}},
 		Body:   `{"token":"later-token","echo":"open-sesame abc12345xyz darkmode"}`,
 	}
 	m.Mask(&request, &response)
-	want := []mask.Message{{
+	want := []masking.Message{{
 		URL: "/users/***token***",
 		Header: http.Header{
 			"Content-Type":  {"application/json; profile=***env.FORMAT***"},
@@ -170,7 +170,7 @@ func TestMask(t *testing.T) {
 		Header: http.Header{"Set-Cookie": {"sid=***cookie.sid***; Path=/", "theme=***cookie.theme***"}, "X-***token***": {"***secret***"}},
 		Body:   `{"token":"***token***","echo":"***basic_password*** ***cookie.sid*** darkmode"}`,
 	}}
-	if got := []mask.Message{request, response}; !reflect.DeepEqual(got, want) {
+	if got := []masking.Message{request, response}; !reflect.DeepEqual(got, want) {
 		t.Errorf("\n got %v\nwant %v", got, want)
 	}
 	if !reflect.DeepEqual(sent, before) {
@@ -179,18 +179,18 @@ func TestMask(t *testing.T) {
 }
 
 func TestPlusInQuery(t *testing.T) {
-	m := mask.New(mask.Rules{})
+	m := masking.New(masking.Rules{})
 	m.AddEnv("KEY", "ab+cd/ef")
 	equal(t, m.Text("?token=ab+cd/ef&password=two+words%2B1"), "?token=***env.KEY***&password=***password***")
 	equal(t, m.Hunt("two words+1"), "***password***")
 }
 
 func TestSpots(t *testing.T) {
-	m := mask.New(mask.Rules{})
-	msg := mask.Message{
+	m := masking.New(masking.Rules{})
+	msg := masking.Message{
 		Header: http.Header{"X-Code": {"42"}, "Content-Length": {"42"}},
 		Body:   `{"code":42,"n":42,"x":{"code":["42","420"]},"text":"say\nab, not abc"}`,
-		Spots:  []mask.Spot{{Name: "c", Field: "code", Value: "42"}, {Name: "w", Value: "ab"}},
+		Spots:  []masking.Spot{{Name: "c", Field: "code", Value: "42"}, {Name: "w", Value: "ab"}},
 	}
 	m.Mask(&msg)
 	equal(t, msg.Body, `{"code":"***c***","n":42,"x":{"code":["***c***","420"]},"text":"say\n***w***, not abc"}`)
@@ -199,13 +199,13 @@ func TestSpots(t *testing.T) {
 }
 
 func TestRules(t *testing.T) {
-	m := mask.New(mask.Rules{
+	m := masking.New(masking.Rules{
 		Fields:   []string{"SSN", "both"},
 		Headers:  []string{"x-tenant"},
 		Keep:     []string{"id_token", "X-Api-Key", "lang", "both"},
 		Patterns: []*regexp.Regexp{regexp.MustCompile(`/hook/(\w+)`), regexp.MustCompile(`^ACME-\d+$`)},
 	})
-	msg := mask.Message{
+	msg := masking.Message{
 		URL:    "/hook/abcdefgh?id_token=visible",
 		Header: http.Header{"X-Tenant": {"t1"}, "X-Api-Key": {"visible"}, "Cookie": {"lang=en; a=b"}},
 		Body:   `{"ssn":123,"both":"visible","id_token":"` + jwt + `","l":"ACME-1","echo":"abcdefgh"}`,
@@ -219,7 +219,7 @@ func TestRules(t *testing.T) {
 }
 
 func TestExcerpt(t *testing.T) {
-	m := mask.New(mask.Rules{})
+	m := masking.New(masking.Rules{})
 	m.AddEnv("KEY", "known-value")
 	m.Add("code", "77")
 	m.Text(`{"password":"password"}`)
@@ -252,7 +252,7 @@ func TestExcerpt(t *testing.T) {
 }
 
 func TestHolds(t *testing.T) {
-	m := mask.New(mask.Rules{})
+	m := masking.New(masking.Rules{})
 	m.AddEnv("KEY", "clé-4")
 	for data, want := range map[string]bool{
 		"\x89PNG\x00clé-4\xff":             true,
@@ -269,7 +269,7 @@ func TestHolds(t *testing.T) {
 }
 
 func TestLate(t *testing.T) {
-	m := mask.New(mask.Rules{})
+	m := masking.New(masking.Rules{})
 	m.AddEnv("USER", "admin")
 	for i := range 1000 {
 		m.Fork().Text(fmt.Sprintf(`{"token":"token-%06d"}`, i))
@@ -283,15 +283,15 @@ func TestLate(t *testing.T) {
 }
 
 func TestScan(t *testing.T) {
-	m := mask.New(mask.Rules{})
+	m := masking.New(masking.Rules{})
 	m.AddEnv("KEY", "known-value")
-	msg := mask.Message{
+	msg := masking.Message{
 		URL:    "https://h/?api_key=abcdefgh",
 		Header: http.Header{"Set-Cookie": {"sid=abc; Path=/"}, "Via": {"known-value"}},
 		Body: `{"user":{"password":"pw"},"list":[0,{"a b":"/x?token=t"}],"` + jwt + `":{"otp":"1"},` +
 			`"known-value":{"pin":"1"},"token":"***sha1***"}`,
 	}
-	want := []mask.Finding{
+	want := []masking.Finding{
 		{"url query api_key", "credential"},
 		{"header set-cookie sid", "cookie"},
 		{"header via", "known secret"},
@@ -307,11 +307,11 @@ func TestScan(t *testing.T) {
 	}
 	equal(t, m.Hunt("abcdefgh"), "abcdefgh")
 	m.Mask(&msg)
-	equal(t, len(mask.New(mask.Rules{}).Scan(&msg)), 0)
+	equal(t, len(masking.New(masking.Rules{}).Scan(&msg)), 0)
 }
 
 func TestConcurrentUse(t *testing.T) {
-	root := mask.New(mask.Rules{})
+	root := masking.New(masking.Rules{})
 	var wg sync.WaitGroup
 	for i := range 8 {
 		m := root
