@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -17,6 +16,7 @@ import (
 	"github.com/reprise/reprise/internal/printable"
 	"github.com/reprise/reprise/internal/project"
 	"github.com/reprise/reprise/internal/source"
+	"github.com/reprise/reprise/internal/textfile"
 )
 
 // A System is what a job may use of the process.
@@ -132,9 +132,9 @@ func (w *workspace) masked(err error) error {
 			continue
 		}
 		searched[p.File] = true
-		text, _ := os.ReadFile(p.File) // if it is gone, so are its secrets
-		for _, match := range envName.FindAllSubmatch(text, -1) {
-			w.masker.AddEnv(string(match[1]), w.getenv(string(match[1])))
+		text, _ := textfile.Read(p.File, textfile.MaxWritten) // if it is gone, so are its secrets
+		for _, match := range envName.FindAllStringSubmatch(text, -1) {
+			w.masker.AddEnv(match[1], w.getenv(match[1]))
 		}
 	}
 	for i := range problems {

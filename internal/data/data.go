@@ -4,14 +4,15 @@
 package data
 
 import (
+	"errors"
 	"path/filepath"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/reprise/reprise/internal/jsonv"
 	"github.com/reprise/reprise/internal/project"
 	"github.com/reprise/reprise/internal/source"
+	"github.com/reprise/reprise/internal/textfile"
 	"github.com/reprise/reprise/internal/yamlfile"
 )
 
@@ -51,15 +52,11 @@ func loadList(path string) ([]*jsonv.Object, error) {
 }
 
 func readText(path string) (string, error) {
-	text, err := yamlfile.ReadText(path)
-	if err != nil {
+	text, err := textfile.Read(path, textfile.MaxWritten)
+	if encoding, ok := errors.AsType[*textfile.EncodingError](err); ok {
+		return "", problem(path, encoding.Line, "the file is not UTF-8 text", "save it as UTF-8")
+	} else if err != nil {
 		return "", problem(path, 0, "cannot read the file: "+project.Reason(err).Error(), "")
-	}
-	number := 0
-	for line := range strings.Lines(text) {
-		if number++; !utf8.ValidString(line) || strings.Contains(line, "\x00") {
-			return "", problem(path, number, "the file is not UTF-8 text", "save it as UTF-8")
-		}
 	}
 	return text, nil
 }

@@ -9,12 +9,14 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"os"
 	"strings"
 	"sync"
 	"time"
 
 	"golang.org/x/net/http/httpproxy"
+
+	"github.com/reprise/reprise/internal/project"
+	"github.com/reprise/reprise/internal/textfile"
 )
 
 // maxJobs is the most that --jobs allows; each job keeps a connection a host.
@@ -122,8 +124,12 @@ func tlsConfig(opts Options) (*tls.Config, error) {
 	return config, nil
 }
 
-// readPEM drops a byte order mark, which would hide the first block.
 func readPEM(path string) ([]byte, error) {
-	data, err := os.ReadFile(path)
-	return []byte(strings.TrimPrefix(string(data), "\ufeff")), err
+	text, err := textfile.Read(path, textfile.MaxWritten)
+	if _, ok := errors.AsType[*textfile.EncodingError](err); ok {
+		err = nil // only the blocks are read, and the notes between them may be in any encoding
+	} else if err != nil {
+		err = fmt.Errorf("%s: %w", path, project.Reason(err))
+	}
+	return []byte(text), err
 }

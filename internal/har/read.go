@@ -1,14 +1,11 @@
 package har
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/base64"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
-	"os"
 	"slices"
 	"strings"
 	"time"
@@ -16,18 +13,15 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/net/http/httpguts"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/reprise/reprise/internal/content"
 	"github.com/reprise/reprise/internal/exchange"
 	"github.com/reprise/reprise/internal/masktext"
 	"github.com/reprise/reprise/internal/project"
 	"github.com/reprise/reprise/internal/source"
+	"github.com/reprise/reprise/internal/textfile"
 	"github.com/reprise/reprise/internal/weburl"
 )
-
-const maxBytes = 1 << 30
 
 // An Exchange is one entry of an archive, as real as the browser saw it.
 type Exchange struct {
@@ -50,7 +44,7 @@ func Read(path string) ([]Exchange, error) {
 	problem := func(line int, message, hint string) error {
 		return source.Problems{{Location: source.Location{File: path, Line: line}, Message: message, Hint: hint}}
 	}
-	data, err := readText(path)
+	text, err := textfile.Read(path, textfile.MaxRecorded)
 	if err != nil {
 		return nil, problem(0, "cannot read the file: "+project.Reason(err).Error(), "")
 	}
@@ -61,8 +55,8 @@ func Read(path string) ([]Exchange, error) {
 			Entries []entry `json:"entries"`
 		} `json:"log"`
 	}
-	err = json.Unmarshal(data, &file, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
-	lineAt := func(offset int64) int { return 1 + bytes.Count(data[:min(int(offset), len(data))], []byte("\n")) }
+	err = json.UnmarshalRead(strings.NewReader(text), &file, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+	lineAt := func(offset int64) int { return 1 + strings.Count(text[:min(int(offset), len(text))], "\n") }
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
 		return nil, problem(lineAt(syntax.ByteOffset), "this is no HAR file: it is not JSON, or is cut short", hint)
 	} else if wrong, ok := errors.AsType[*json.SemanticError](err); ok && wrong.JSONPointer != "" {
@@ -82,23 +76,6 @@ func Read(path string) ([]Exchange, error) {
 		slices.SortStableFunc(exchanges, func(a, b Exchange) int { return a.started.Compare(b.started) })
 	}
 	return exchanges, nil
-}
-
-func readText(path string) ([]byte, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	tooLarge := errors.New("it is larger than the limit of 1 GiB")
-	if info, err := file.Stat(); err == nil && info.Size() > maxBytes {
-		return nil, tooLarge
-	}
-	data, err := io.ReadAll(transform.NewReader(io.LimitReader(file, maxBytes+1), unicode.BOMOverride(transform.Nop)))
-	if len(data) > maxBytes {
-		return nil, tooLarge
-	}
-	return data, err
 }
 
 func (e entry) exchange() (x Exchange, err error) {

@@ -10,9 +10,8 @@ import (
 
 	"github.com/reprise/reprise/internal/jsonv"
 	"github.com/reprise/reprise/internal/project"
+	"github.com/reprise/reprise/internal/textfile"
 )
-
-const maxFileBytes = 16 << 20
 
 // A loader reads the files that a schema refers to.
 type loader struct {
@@ -49,11 +48,10 @@ func (l *loader) Load(address string) (any, error) {
 	case !strings.EqualFold(filepath.Ext(name), ".json"):
 		return nil, errors.New("a $ref can only name a .json file")
 	}
-	data, err := l.read(filepath.FromSlash(name))
+	text, err := l.read(filepath.FromSlash(name))
 	if err != nil {
 		return nil, project.Reason(err)
 	}
-	text := strings.TrimPrefix(string(data), "\ufeff")
 	doc, err := jsonv.Parse(text)
 	if e, ok := errors.AsType[*jsonv.SyntaxError](err); ok {
 		return nil, fmt.Errorf("line %d is not valid JSON: %w", 1+strings.Count(text[:e.Offset], "\n"), e.Err)
@@ -62,18 +60,19 @@ func (l *loader) Load(address string) (any, error) {
 }
 
 // read follows no link out of the folder.
-func (l *loader) read(name string) ([]byte, error) {
+func (l *loader) read(name string) (string, error) {
 	root, err := os.OpenRoot(l.folder)
 	if err != nil {
-		return nil, err
+		return "", err
 	}
 	defer root.Close()
-	info, err := root.Stat(name)
+	if info, err := root.Stat(name); err == nil && !info.Mode().IsRegular() {
+		return "", errors.New("it is not a plain file")
+	}
+	file, err := root.Open(name)
 	if err != nil {
-		return nil, err
+		return "", err
 	}
-	if !info.Mode().IsRegular() || info.Size() > maxFileBytes {
-		return nil, fmt.Errorf("it is not a plain file of at most %d MiB", maxFileBytes>>20)
-	}
-	return root.ReadFile(name)
+	defer file.Close()
+	return textfile.From(file, textfile.MaxWritten)
 }

@@ -12,13 +12,13 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/reprise/reprise/internal/content"
 	"github.com/reprise/reprise/internal/diff"
 	"github.com/reprise/reprise/internal/jsonl"
 	"github.com/reprise/reprise/internal/jsonv"
 	"github.com/reprise/reprise/internal/printable"
 	"github.com/reprise/reprise/internal/project"
 	"github.com/reprise/reprise/internal/source"
+	"github.com/reprise/reprise/internal/textfile"
 )
 
 const (
@@ -67,14 +67,12 @@ func problem(path string, line int, message string) error {
 
 // read returns a file's JSON, and whether the file is there. Its error is a [source.Problems].
 func read(path string) (value any, found bool, err error) {
-	data, err := os.ReadFile(path)
+	text, err := textfile.Read(path, textfile.MaxRecorded)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, false, nil
 	} else if err != nil {
 		return nil, false, problem(path, 0, "cannot read the snapshot: "+project.Reason(err).Error())
 	}
-	text, _ := content.Text(data, "")
-	text = strings.TrimPrefix(text, "\uFEFF")
 	value, err = jsonv.Parse(text)
 	if syntax, ok := errors.AsType[*jsonv.SyntaxError](err); ok {
 		return nil, false, problem(path, 1+strings.Count(text[:min(syntax.Offset, len(text))], "\n"), "the snapshot is not valid JSON")

@@ -2,10 +2,11 @@
 package sniff
 
 import (
-	"errors"
+	"os"
 	"slices"
 	"strings"
 
+	"github.com/reprise/reprise/internal/textfile"
 	"github.com/reprise/reprise/internal/yamlfile"
 )
 
@@ -14,8 +15,13 @@ import (
 // "name". A broken flow counts, and so does a file that cannot be read, so
 // that loading reports them.
 func IsFlow(path string) bool {
-	text, err := yamlfile.ReadText(path)
-	if err != nil && !errors.Is(err, yamlfile.ErrTooLarge) {
+	file, err := os.Open(path)
+	if err != nil {
+		return true
+	}
+	defer file.Close()
+	text, err := textfile.From(file, yamlfile.MaxBytes)
+	if err != nil && text == "" {
 		return true
 	}
 	keys := topKeys(text)

@@ -1,7 +1,6 @@
 package tape
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -18,6 +17,7 @@ import (
 	"github.com/reprise/reprise/internal/masking"
 	"github.com/reprise/reprise/internal/masktext"
 	"github.com/reprise/reprise/internal/project"
+	"github.com/reprise/reprise/internal/textfile"
 )
 
 // This file reads and writes the fixtures of the mcp-replay library:
@@ -92,11 +92,11 @@ func FixturePaths(dir string) (paths []string) {
 }
 
 func readFixture(path string) (_ *Line, recorded time.Time, err error) {
-	data, err := os.ReadFile(path)
+	text, err := textfile.Read(path, textfile.MaxRecorded)
 	if err != nil {
 		return nil, recorded, err
 	}
-	value, err := jsonv.Parse(string(bytes.TrimPrefix(data, []byte("\uFEFF"))))
+	value, err := jsonv.Parse(text)
 	if err != nil {
 		return nil, recorded, errNotJSON
 	}

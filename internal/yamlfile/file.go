@@ -13,34 +13,28 @@
 package yamlfile
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
-	"io"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 	"gopkg.in/yaml.v3"
 
 	"github.com/reprise/reprise/internal/project"
 	"github.com/reprise/reprise/internal/source"
+	"github.com/reprise/reprise/internal/textfile"
 )
 
 // The limits of a file.
 const (
-	MaxBytes = 16 << 20
+	MaxBytes = textfile.MaxWritten
 	MaxNodes = 1_000_000 // with aliases expanded
 	MaxDepth = 200
 
 	maxExpandedBytes = 4 * MaxBytes
 )
-
-// ErrTooLarge is the error for a file above MaxBytes.
-var ErrTooLarge = errors.New("it is larger than the limit of 16 MiB")
 
 // A File is one parsed document and the problems found in it so far.
 type File struct {
@@ -55,58 +49,28 @@ type File struct {
 // Read parses the file at path: as JSON if its name ends in .json, else as
 // YAML. If it cannot be read or parsed, Root is nil and Problems says why.
 func Read(path string) *File {
-	text, err := ReadText(path)
-	if err != nil {
-		return unreadable(path, err)
-	}
-	return parse(path, text)
+	text, err := textfile.Read(path, MaxBytes)
+	return parse(path, text, err)
 }
 
 // Parse is Read for a file that is already in memory.
 func Parse(name string, data []byte) *File {
-	text, err := decodeText(data)
-	if err != nil {
-		return unreadable(name, err)
-	}
-	return parse(name, text)
+	text, err := textfile.From(bytes.NewReader(data), MaxBytes)
+	return parse(name, text, err)
 }
 
-// ReadText returns the text that Read parses: without a byte order mark,
-// converted from UTF-16 if the mark says so, and with \n for every line ending.
-// With ErrTooLarge it returns the start of the file.
-func ReadText(path string) (string, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return "", err
-	}
-	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, MaxBytes+1))
-	if err != nil {
-		return "", err
-	}
-	return decodeText(data)
-}
-
-func decodeText(data []byte) (string, error) {
-	decoded, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	if len(data) > MaxBytes {
-		err = ErrTooLarge
-	}
-	return strings.ReplaceAll(strings.ReplaceAll(string(decoded), "\r\n", "\n"), "\r", "\n"), err
-}
-
-func unreadable(name string, err error) *File {
+func parse(name, text string, readErr error) *File {
 	f := &File{Name: name}
-	f.report(source.Location{File: name}, "cannot read the file: "+project.Reason(err).Error(), "")
-	return f
-}
-
-func parse(name, text string) *File {
-	f := &File{Name: name, lines: strings.Split(text, "\n")}
+	encoding, misencoded := errors.AsType[*textfile.EncodingError](readErr)
+	if readErr != nil && !misencoded {
+		f.report(source.Location{File: name}, "cannot read the file: "+project.Reason(readErr).Error(), "")
+		return f
+	}
+	f.lines = strings.Split(text, "\n")
 	var root *yaml.Node
 	switch {
-	case !utf8.ValidString(text):
-		f.report(f.locateOffset(firstInvalid(text)), "the file is not valid UTF-8", "save it as UTF-8")
+	case misencoded:
+		f.report(f.locateOffset(encoding.Offset), "the file is not valid UTF-8", "save it as UTF-8")
 	case strings.EqualFold(filepath.Ext(name), ".json"):
 		root = f.parseJSON(text)
 	default:
@@ -116,15 +80,6 @@ func parse(name, text string) *File {
 		f.root = &Node{file: f, yaml: root}
 	}
 	return f
-}
-
-func firstInvalid(text string) int {
-	for i, r := range text {
-		if r == utf8.RuneError && !strings.HasPrefix(text[i:], string(utf8.RuneError)) {
-			return i
-		}
-	}
-	return len(text)
 }
 
 // Root returns the document, which for an empty file is a null. It is nil if
