@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/reprise/reprise/internal/hidden"
+	"github.com/reprise/reprise/internal/project"
 	"github.com/reprise/reprise/internal/yamlfile"
 )
 
@@ -17,7 +18,7 @@ import (
 // of each other file. Load is safe for concurrent use.
 func Load(path, root string) (*Flow, error) {
 	l := &loader{root: root, documents: map[string]*document{}, resolved: map[string]string{}}
-	resolved, _ := realPath(path) // a path that does not resolve is reported when read
+	resolved, _ := project.RealPath(path) // a path that does not resolve is reported when read
 	doc := l.read(path, resolved)
 	doc.checkConditions()
 
@@ -94,7 +95,7 @@ func (d *decoder) namedFile(n *yamlfile.Node) (path, resolved string, ok bool) {
 	if resolved, ok = d.resolved[path]; ok {
 		return path, resolved, true
 	}
-	resolved, err := realPath(path)
+	resolved, err := project.RealPath(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		n.Report("there is no file "+yamlfile.Quote(path), relative)
@@ -114,7 +115,7 @@ func (d *decoder) namedFile(n *yamlfile.Node) (path, resolved string, ok bool) {
 func (l *loader) allows(resolved string) bool {
 	if l.folders == nil {
 		for _, folder := range []string{l.root, "."} {
-			if folder, err := realPath(folder); err == nil {
+			if folder, err := project.RealPath(folder); err == nil {
 				l.folders = append(l.folders, folder)
 			}
 		}
@@ -125,22 +126,6 @@ func (l *loader) allows(resolved string) bool {
 		}
 	}
 	return false
-}
-
-// realPath returns the absolute path with no symbolic link in it.
-func realPath(path string) (string, error) {
-	if !filepath.IsAbs(path) {
-		// Not filepath.Abs: it would apply ".." before the links in the working directory.
-		dir, err := os.Getwd()
-		if err != nil {
-			return "", err
-		}
-		if dir, err = filepath.EvalSymlinks(dir); err != nil {
-			return "", err
-		}
-		path = filepath.Join(dir, path)
-	}
-	return filepath.EvalSymlinks(path)
 }
 
 func isRegular(path string) bool {

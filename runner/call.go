@@ -82,6 +82,12 @@ func (a *attempt) send(ctx context.Context, out *outgoing, kind string, read fun
 	if err != nil {
 		return nil, locate(err, out.at)
 	}
+	if a.sealed() {
+		if err := a.tape.Cue(call); err != nil {
+			return nil, a.explain(ctx, out, err)
+		}
+		return a.newReply(out, call.Recorded), nil
+	}
 	started := time.Now()
 	response, err := a.Transport.RoundTrip(request)
 	if err != nil {

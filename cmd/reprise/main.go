@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"runtime"
 	"runtime/debug"
 	"strings"
 	"syscall"
@@ -24,7 +23,7 @@ import (
 )
 
 func main() {
-	deferFirstCollection()
+	spareSmallHeaps()
 	ctx, restore := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, restore) // a second Ctrl-C ends the process at once
 	// A closed terminal may hang up twice, and must not keep a drift from restoring its checkpoint.
@@ -39,15 +38,6 @@ func main() {
 	}
 	system := app.System{Stdout: stream(os.Stdout), Stderr: stream(os.Stderr), LookupEnv: os.LookupEnv, Version: version()}
 	os.Exit(exitCode(system, execute(ctx, system, os.Args[1:])))
-}
-
-// deferFirstCollection lets the heap reach 16 MB before it is first collected.
-// At Go's 4 MB, a short run spends a tenth of its time collecting.
-func deferFirstCollection() {
-	if os.Getenv("GOGC") == "" {
-		usual := debug.SetGCPercent(400)
-		runtime.AddCleanup(new([64]byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
-	}
 }
 
 func version() string {

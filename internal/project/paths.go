@@ -2,6 +2,7 @@
 package project
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
@@ -20,19 +21,24 @@ func Getwd() (string, error) {
 	return resolve(cwd), nil
 }
 
-// resolve returns an absolute path without symbolic links, as far as it exists.
-func resolve(path string) string {
+// RealPath returns an absolute path without symbolic links. If path does not
+// resolve, it returns it as far as it could, with the error.
+func RealPath(path string) (string, error) {
+	// filepath.Abs would apply ".." before the links in the working directory.
 	if strings.HasPrefix(filepath.Clean(path), "..") {
 		path = filepath.Join(resolve("."), path)
 	}
 	absolute, err := filepath.Abs(path)
 	if err != nil {
-		return path
+		return path, err
 	}
-	if resolved, err := filepath.EvalSymlinks(absolute); err == nil {
-		return resolved
-	}
-	return absolute
+	resolved, err := filepath.EvalSymlinks(absolute)
+	return cmp.Or(resolved, absolute), err
+}
+
+func resolve(path string) string {
+	resolved, _ := RealPath(path) // a file that is yet to be made has a name too
+	return resolved
 }
 
 // Contains reports whether path is inside dir once symbolic links are followed.

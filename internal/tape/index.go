@@ -144,7 +144,10 @@ func (x *Index) Line(position int32) (*Line, error) {
 		return decodeChecked(f.line)
 	}
 	e := &x.Entries[position]
-	data := make([]byte, e.size)
+	buffer := lineBuffers.Get().(*[]byte)
+	defer lineBuffers.Put(buffer)
+	*buffer = slices.Grow((*buffer)[:0], int(e.size))
+	data := (*buffer)[:e.size]
 	if _, err := x.data.ReadAt(data, e.offset); err != nil {
 		return nil, unreadable(x.Path, err)
 	}
@@ -154,6 +157,9 @@ func (x *Index) Line(position int32) (*Line, error) {
 	}
 	return line, nil
 }
+
+// lineBuffers serve [Index.Line]: a decoded line shares no bytes with its text.
+var lineBuffers = sync.Pool{New: func() any { return new([]byte) }}
 
 // A section is a run of whole lines, scanned apart from the others.
 type section struct {

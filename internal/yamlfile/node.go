@@ -136,6 +136,9 @@ func (n *Node) ReportAt(at source.Location, message, hint string) {
 
 // ReportType records that the value is not what is wanted, such as "a list".
 func (n *Node) ReportType(want, hint string) {
+	if n == nil {
+		return
+	}
 	got := "not " + string(n.Kind())
 	if n.IsEmpty() {
 		got = "but it is empty"
