@@ -7,10 +7,10 @@ import (
 	"runtime/metrics"
 )
 
-// spareSmallHeaps collects no heap before it has reached 20 MB. At Go's 4 MB, a
+// spareSmallHeaps collects no heap before it has reached 18 MB. At Go's 4 MB, a
 // short run spends a fifth of its time collecting.
 func spareSmallHeaps() {
-	const smallest, usual = 20 << 20, 4 << 20
+	const smallest, usual = 18 << 20, 4 << 20
 	if os.Getenv("GOGC") != "" {
 		return
 	}
