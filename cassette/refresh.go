@@ -128,6 +128,10 @@ var (
 func essence(line *tape.Line) string {
 	l := *line
 	l.Unknown, l.Headers, l.HeaderValues = nil, maps.Clone(l.Headers), maps.Clone(l.HeaderValues)
+	if l.Request != nil {
+		l.Request = new(*l.Request)
+		l.Request.Unknown = nil
+	}
 	for name := range l.Headers {
 		if volatileHeader().MatchString(name) {
 			l.Headers[name] = ""

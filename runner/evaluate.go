@@ -203,7 +203,8 @@ func (e *evaluation) derive() (value, error) {
 	return value{real: actual, shown: masktext.Of(name), masked: true}, nil
 }
 
-// fingerprint names something by facts that hold no secret.
+// fingerprint names something by facts that hold no secret. Cassettes store the
+// result, so the facts, their order and their spelling are part of the format.
 func fingerprint(facts ...string) string {
 	return exchange.Hash([]byte(strings.Join(facts, "\x00")))[:8]
 }

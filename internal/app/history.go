@@ -16,7 +16,7 @@ func History(system System, filter history.Filter, fieldList string, json bool) 
 	if err != nil {
 		return err
 	}
-	entries, err := history.Query(w.project.StateDir, filter)
+	entries, err := history.Query(w.project.StateDir, filter, w.warn)
 	switch {
 	case err != nil:
 		return err
@@ -35,7 +35,7 @@ func ShowHistory(system System, runID, step string) error {
 	if err != nil {
 		return err
 	}
-	entries, err := history.Show(w.project.StateDir, runID, step)
+	entries, err := history.Show(w.project.StateDir, runID, step, w.warn)
 	if err != nil {
 		return err
 	}

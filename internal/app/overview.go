@@ -81,7 +81,7 @@ func PastSteps(system System, filter history.Filter) ([]history.Entry, error) {
 	if err != nil {
 		return nil, err
 	}
-	return history.Query(w.project.StateDir, filter)
+	return history.Query(w.project.StateDir, filter, w.warn)
 }
 
 // PastRun returns the entries of one run, oldest first, and a masker with the
@@ -91,7 +91,7 @@ func PastRun(system System, id string) ([]history.Entry, *masking.Masker, error)
 	if err != nil {
 		return nil, nil, err
 	}
-	entries, err := history.Show(w.project.StateDir, id, "")
+	entries, err := history.Show(w.project.StateDir, id, "", w.warn)
 	return entries, w.masker, err
 }
 

@@ -94,6 +94,7 @@ func subjectOf(c *model.Check) string {
 }
 
 // Label names what a selector picks.
+// Cassettes hold fingerprints of it, so its wording is fixed.
 func Label(s *model.Selector) string {
 	switch {
 	case s.Kind == model.ByStatus:

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"time"
@@ -18,6 +17,8 @@ import (
 	"github.com/reprise/reprise/internal/jsonl"
 	"github.com/reprise/reprise/internal/project"
 )
+
+const version = 1
 
 // The statuses of an attempt. One that stays Pending may or may not have arrived.
 const (
@@ -45,6 +46,9 @@ type Entry struct {
 	FinishedAt  time.Time `json:"finishedAt,omitzero"`
 	Status      string    `json:"status"`
 	Reason      string    `json:"reason,omitempty"`
+
+	// Unknown holds the fields of later releases.
+	Unknown jsontext.Value `json:",embed"` //nolint:staticcheck // it knows only the options of encoding/json
 }
 
 // An Actor is who made an attempt, as history has it.
@@ -67,7 +71,7 @@ type Log struct{ StateDir string }
 func (l Log) file() jsonl.File { return jsonl.File{Path: filepath.Join(l.StateDir, "audit.jsonl")} }
 
 func (e *Entry) encode() ([]byte, error) {
-	e.V = 1
+	e.V = version
 	line, err := json.Marshal(e, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
 	return append(line, '\n'), err
 }
@@ -120,7 +124,7 @@ func (m *Message) rescrub(hide func(string) string) {
 // Last returns at most n attempts, newest first, each as it ended. It tells warn of lines that it cannot read.
 func (l Log) Last(n int, warn func(string)) ([]*Entry, error) {
 	entries := []*Entry{}
-	file, err := os.Open(l.file().Path)
+	file, err := jsonl.Open(l.file().Path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return entries, nil
 	} else if err != nil {
@@ -131,6 +135,8 @@ func (l Log) Last(n int, warn func(string)) ([]*Entry, error) {
 	err = jsonl.Lines(file, func(number int, line []byte, _ bool) error {
 		e := &Entry{}
 		switch readable := json.Unmarshal(line, e) == nil && e.ID != ""; {
+		case e.V > version:
+			warn(fmt.Sprintf("%s:%d: skipped a line: %v", file.Name(), number, jsonl.CheckVersion(e.V, version)))
 		case !readable:
 			warn(fmt.Sprintf("%s:%d is not an audit line", file.Name(), number))
 		case byID[e.ID] != nil:

@@ -31,7 +31,7 @@ type Part struct {
 	Filename    string `json:"filename,omitempty"`
 	ContentType string `json:"contentType,omitempty"`
 	Size        int    `json:"size,omitzero"`
-	SHA256      string `json:"sha256,omitempty"` // of the content after masking
+	SHA256      string `json:"sha256,omitempty"` // of the content after masking, with LF for CRLF if it is text
 
 	data []byte // a file's content, until it is masked
 }

@@ -127,7 +127,8 @@ func maskedRequest(masker *masking.Masker, r Request, masked []*masking.Message)
 			continue
 		}
 		if m.Body != "" {
-			p.data = []byte(m.Body)
+			// Git gives the same text file other line endings on Windows.
+			p.data = []byte(strings.ReplaceAll(m.Body, "\r\n", "\n"))
 		}
 		p.Name, p.Size, p.SHA256, p.data = masker.Hunt(p.Name), len(p.data), Hash(p.data), nil
 	}

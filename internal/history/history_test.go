@@ -147,7 +147,7 @@ func TestRescrub(t *testing.T) {
 		}
 		w.Close(scrub)
 
-		entries, err := Query(dir, Filter{})
+		entries, err := Query(dir, Filter{}, ignore)
 		must(t, err)
 		var got string
 		for _, e := range entries {
@@ -203,22 +203,24 @@ func steps(entries []Entry, err error) string {
 	return names
 }
 
+func ignore(string) {}
+
 func TestQueryAndShow(t *testing.T) {
 	dir := stored(t)
-	equal(t, steps(Query(dir, Filter{})), "dcba")
-	equal(t, steps(Query(dir, Filter{Last: 3})), "dcb")
-	equal(t, steps(Query(dir, Filter{Flow: "f1", Last: 1})), "c")
-	equal(t, steps(Query(dir, Filter{Statuses: []string{"failed", "error"}})), "ca")
-	equal(t, steps(Query(dir, Filter{Statuses: []string{"ok"}})), `unknown status "ok"; use passed, failed, error or skipped`)
-	equal(t, steps(Query(filepath.Join(dir, "absent"), Filter{})), "")
-	equal(t, steps(Show(dir, "1", "")), "abc")
-	equal(t, steps(Show(dir, "1", "b")), "b")
-	equal(t, steps(Show(dir, "1", "d")), `run 1 has no step "d"`)
-	equal(t, steps(Show(dir, "f", "")), `no run "f" in `+filepath.Join(dir, folder))
+	equal(t, steps(Query(dir, Filter{}, ignore)), "dcba")
+	equal(t, steps(Query(dir, Filter{Last: 3}, ignore)), "dcb")
+	equal(t, steps(Query(dir, Filter{Flow: "f1", Last: 1}, ignore)), "c")
+	equal(t, steps(Query(dir, Filter{Statuses: []string{"failed", "error"}}, ignore)), "ca")
+	equal(t, steps(Query(dir, Filter{Statuses: []string{"ok"}}, ignore)), `unknown status "ok"; use passed, failed, error or skipped`)
+	equal(t, steps(Query(filepath.Join(dir, "absent"), Filter{}, ignore)), "")
+	equal(t, steps(Show(dir, "1", "", ignore)), "abc")
+	equal(t, steps(Show(dir, "1", "b", ignore)), "b")
+	equal(t, steps(Show(dir, "1", "d", ignore)), `run 1 has no step "d"`)
+	equal(t, steps(Show(dir, "f", "", ignore)), `no run "f" in `+filepath.Join(dir, folder))
 }
 
 func TestPrint(t *testing.T) {
-	entries, err := Query(stored(t), Filter{Last: 2})
+	entries, err := Query(stored(t), Filter{Last: 2}, ignore)
 	must(t, err)
 	fields, err := ParseFields("error, durationMs,step,step")
 	must(t, err)

@@ -10,7 +10,9 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/reprise/reprise/internal/jsonl"
 	"github.com/reprise/reprise/runner"
@@ -25,24 +27,41 @@ type Entry struct {
 	fields map[string]json.RawMessage
 }
 
-// parseEntry returns false for a line that is broken or of another version.
-func parseEntry(text []byte) (Entry, bool) {
+var errBroken = errors.New("it is not a step as one JSON object in UTF-8")
+
+func parseEntry(text []byte) (Entry, error) {
 	e := Entry{line: bytes.Clone(bytes.TrimSpace(bytes.TrimPrefix(text, []byte("\uFEFF"))))}
-	if json.Unmarshal(e.line, &e.fields) != nil || string(e.fields["v"]) != "1" {
-		return e, false
+	if json.Unmarshal(e.line, &e.fields) != nil || !utf8.Valid(e.line) {
+		return e, errBroken
+	}
+	if v, _ := strconv.Atoi(string(e.fields["v"])); v != 1 {
+		return e, cmp.Or(jsonl.CheckVersion(v, 1), errBroken)
 	}
 	if e.fields["status"] == nil {
 		type assertion struct{ OK bool }
 		var assertions []assertion
 		if raw := e.fields["assertions"]; raw != nil && json.Unmarshal(raw, &assertions) != nil {
-			return e, false
+			return e, errBroken
 		}
 		e.fields["status"] = []byte(`"passed"`)
 		if slices.Contains(assertions, assertion{OK: false}) {
 			e.fields["status"] = []byte(`"failed"`)
 		}
 	}
-	return e, true
+	return e, nil
+}
+
+// parser returns a parseEntry that tells warn of the first line of path that it skips.
+func parser(path string, warn func(string)) func(text []byte) (Entry, bool) {
+	warned := false
+	return func(text []byte) (Entry, bool) {
+		e, err := parseEntry(text)
+		if err != nil && len(e.line) > 0 && !warned {
+			warned = true
+			warn(fmt.Sprintf("%s: skipped a line: %v", path, err))
+		}
+		return e, err == nil
+	}
 }
 
 // Text returns a field: a string as it is, any other value as JSON, and "" if it is absent.
@@ -63,7 +82,7 @@ type Filter struct {
 
 // Query returns the latest entries that pass the filter, newest first. It
 // reads no further back than it must.
-func Query(stateDir string, filter Filter) ([]Entry, error) {
+func Query(stateDir string, filter Filter, warn func(string)) ([]Entry, error) {
 	for _, status := range filter.Statuses {
 		switch runner.Status(status) {
 		case runner.Passed, runner.Failed, runner.Errored, runner.Skipped:
@@ -78,8 +97,9 @@ func Query(stateDir string, filter Filter) ([]Entry, error) {
 	var entries []Entry
 	wantMore := func() bool { return filter.Last <= 0 || len(entries) < filter.Last }
 	for i := len(files) - 1; i >= 0 && wantMore(); i-- {
+		parse := parser(files[i], warn)
 		err := linesBackward(files[i], func(text []byte) bool {
-			if e, ok := parseEntry(text); ok && filter.passes(e) {
+			if e, ok := parse(text); ok && filter.passes(e) {
 				entries = append(entries, e)
 			}
 			return wantMore()
@@ -99,7 +119,7 @@ func (f Filter) passes(e Entry) bool {
 
 // Show returns the entries of a run, or of one step of it if step is not "",
 // oldest first. Finding none is an error.
-func Show(stateDir, runID, step string) ([]Entry, error) {
+func Show(stateDir, runID, step string, warn func(string)) ([]Entry, error) {
 	files, err := dayFiles(stateDir)
 	if err != nil {
 		return nil, err
@@ -108,15 +128,16 @@ func Show(stateDir, runID, step string) ([]Entry, error) {
 	runExists := false
 	id := []byte(runID)
 	for _, path := range files {
-		file, err := os.Open(path)
+		file, err := jsonl.Open(path)
 		if err != nil {
 			return nil, err
 		}
+		parse := parser(path, warn)
 		err = jsonl.Lines(file, func(_ int, text []byte, _ bool) error {
 			if !bytes.Contains(text, id) {
 				return nil
 			}
-			if e, ok := parseEntry(text); ok && e.Text("runId") == runID {
+			if e, ok := parse(text); ok && e.Text("runId") == runID {
 				runExists = true
 				if step == "" || e.Text("step") == step {
 					entries = append(entries, e)
@@ -160,7 +181,7 @@ func dayFiles(stateDir string) ([]string, error) {
 
 // linesBackward visits a file's lines from the last, while visit returns true.
 func linesBackward(path string, visit func([]byte) bool) error {
-	file, err := os.Open(path)
+	file, err := jsonl.Open(path)
 	if err != nil {
 		return err
 	}

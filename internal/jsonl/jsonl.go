@@ -54,6 +54,9 @@ func (f File) Append(lines []byte) error {
 	if lines[len(lines)-1] != '\n' {
 		lines = append(lines[:len(lines):len(lines)], '\n')
 	}
+	if err := CheckSize(lines); err != nil {
+		return err
+	}
 	return f.locked(func(path string) error {
 		file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, ownerOnly)
 		if err != nil {
@@ -133,7 +136,7 @@ func (f File) Rewrite(edit func(old io.Reader, w io.Writer) (changed bool, err e
 func editInto(temp *os.File, path string, edit func(io.Reader, io.Writer) (bool, error)) (bool, error) {
 	var old io.Reader = strings.NewReader("")
 	mode := fs.FileMode(ownerOnly)
-	if file, err := os.Open(path); err == nil {
+	if file, err := Open(path); err == nil {
 		defer file.Close()
 		info, err := file.Stat()
 		if err != nil {

@@ -18,19 +18,23 @@ type Line struct {
 // Scan calls visit for each line of r that is not blank, and stops at its
 // first error. A line's Text is valid only during the call. Scan returns the
 // number of line endings that it passed.
-func Scan(r io.Reader, visit func(Line) error) (int, error) {
+func Scan(r io.Reader, visit func(Line) error) (int, error) { return scan(r, maxLine, visit) }
+
+func scan(r io.Reader, limit int, visit func(Line) error) (int, error) {
 	reader := bufio.NewReaderSize(r, bufferSize)
-	var long []byte
 	var end int64
 	for number := 1; ; number++ {
 		text, err := reader.ReadSlice('\n')
 		if errors.Is(err, bufio.ErrBufferFull) {
-			long = append(long[:0], text...)
-			for errors.Is(err, bufio.ErrBufferFull) {
+			pieces := [][]byte{bytes.Clone(text)}
+			for size := len(text); errors.Is(err, bufio.ErrBufferFull); {
 				text, err = reader.ReadSlice('\n')
-				long = append(long, text...)
+				if size += len(text); size > limit {
+					return number - 1, errLongLine
+				}
+				pieces = append(pieces, bytes.Clone(text))
 			}
-			text = long
+			text = bytes.Join(pieces, nil)
 		}
 		terminated := err == nil
 		if !terminated && !errors.Is(err, io.EOF) {

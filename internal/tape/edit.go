@@ -2,6 +2,7 @@ package tape
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -24,7 +25,7 @@ func Edit(file jsonl.File, each func(line jsonl.Line) ([]byte, error), last func
 			}
 			same := Keep(line)
 			lines, err := each(line)
-			if err != nil {
+			if err = cmp.Or(err, jsonl.CheckSize(lines)); err != nil {
 				return &LineError{file.Path, line.Number, err}
 			}
 			changed = changed || !bytes.Equal(lines, same)
@@ -35,6 +36,7 @@ func Edit(file jsonl.File, each func(line jsonl.Line) ([]byte, error), last func
 			lines := last()
 			changed = changed || len(lines) > 0
 			_, err = w.Write(lines)
+			err = cmp.Or(err, jsonl.CheckSize(lines))
 		}
 		return changed, err
 	})

@@ -9,6 +9,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/reprise/reprise/internal/jsonl"
 )
 
 // A head is the raw JSON of the members of a line that an index needs.
@@ -81,7 +83,7 @@ func readHead(line []byte) (h head, err error) {
 	case !whole:
 		return h, errNotJSON
 	case number(version) > Version:
-		return h, fmt.Errorf("it has version %d, and this reprise reads up to version %d; upgrade reprise", number(version), Version)
+		return h, jsonl.CheckVersion(number(version), Version)
 	case !isString(h.method) || !isString(h.url):
 		return h, errors.New(`it needs the strings "method" and "url"`)
 	case h.status < 100 || h.status > 999:

@@ -104,14 +104,11 @@ func openData(path string) (io.ReaderAt, int64, error) {
 		data, err := os.ReadFile(path)
 		return bytes.NewReader(data), int64(len(data)), err
 	}
-	file, err := os.Open(path)
+	file, err := jsonl.Open(path)
 	if err != nil {
 		return nil, 0, err
 	}
 	info, err := file.Stat()
-	if err == nil && !info.Mode().IsRegular() {
-		err = errors.New("it is not a file")
-	}
 	if err != nil {
 		file.Close()
 		return nil, 0, err

@@ -78,6 +78,8 @@ type Request struct {
 	BodyText string            `json:"bodyText,omitempty"`
 	Parts    []exchange.Part   `json:"parts,omitempty"`
 	SHA256   string            `json:"sha256,omitempty"`
+
+	Unknown jsontext.Value `json:",embed"` //nolint:staticcheck // as in Line
 }
 
 // NewLine returns the line for a call that has been sealed.
@@ -96,7 +98,9 @@ func NewLine(call *exchange.Call, notes exchange.Notes) *Line {
 func (l *Line) fill(s exchange.Sealed) {
 	l.Method, l.URL, l.Searched = s.Request.Method, s.Request.URL, s.Searched
 	if l.Request != nil {
+		unknown := l.Request.Unknown
 		l.Request = storedRequest(s.Request)
+		l.Request.Unknown = unknown
 	}
 	a := s.Answer
 	l.Status, l.BodyText, l.BodyBase64, l.BodyOmitted = a.Status, a.Text, a.Binary, a.Omitted
@@ -230,6 +234,15 @@ func decodeChecked(data []byte) (*Line, error) {
 	}
 	l.Method = strings.ToUpper(l.Method)
 	return l, nil
+}
+
+// unknowns returns the fields of later releases, by the object that holds them.
+func (l *Line) unknowns() []*jsontext.Value {
+	places := []*jsontext.Value{&l.Unknown}
+	if l.Request != nil {
+		places = append(places, &l.Request.Unknown)
+	}
+	return slices.DeleteFunc(places, func(fields *jsontext.Value) bool { return len(*fields) == 0 })
 }
 
 func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }

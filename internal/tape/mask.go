@@ -19,8 +19,8 @@ func (l *Line) Scrub(masker *masking.Masker) bool {
 	l.fill(sealed)
 	l.Searched = slices.Compact(slices.Sorted(slices.Values(append(l.Searched, searched...))))
 	l.maskNotes(masker)
-	if len(l.Unknown) > 0 {
-		l.Unknown = []byte(masker.Text(string(l.Unknown)))
+	for _, fields := range l.unknowns() {
+		*fields = []byte(masker.Text(string(*fields)))
 	}
 	return !bytes.Equal(before, l.Encode())
 }
@@ -59,8 +59,8 @@ func (l *Line) Texts() map[string][]*masking.Message {
 		}
 		texts["vars"] = []*masking.Message{{Body: jsonv.Compact(vars)}}
 	}
-	if len(l.Unknown) > 0 {
-		texts["other fields"] = []*masking.Message{{Body: string(l.Unknown)}}
+	for _, fields := range l.unknowns() {
+		texts["other fields"] = append(texts["other fields"], &masking.Message{Body: string(*fields)})
 	}
 	return texts
 }

@@ -8,7 +8,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"os"
+	"unicode/utf8"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -23,8 +23,11 @@ import (
 // FileName is the name of the traffic file in the state folder.
 const FileName = "traffic.jsonl"
 
+const version = 1
+
 // An Entry is one request, and one line of the file.
 type Entry struct {
+	V      int    `json:"v"` // absent means 1
 	ID     string `json:"id"`
 	Time   string `json:"time"`
 	Method string `json:"method"`
@@ -39,6 +42,9 @@ type Entry struct {
 	Accept      string `json:"accept,omitempty"`
 	BodyCut     bool   `json:"bodyCut,omitzero"`
 	UnknownUser bool   `json:"unknownUser,omitzero"` // it had a credential that named nobody
+
+	// Unknown keeps the fields of later releases through a rewrite.
+	Unknown jsontext.Value `json:",embed"` //nolint:staticcheck // it knows only the options of encoding/json
 }
 
 // A User is who made a request.
@@ -72,6 +78,13 @@ func (e *Entry) Hide(hide func(string) string) {
 	e.Path, e.Route, e.Accept = hide(e.Path), hide(e.Route), hide(e.Accept)
 	e.Body.Any, e.Shape.Any = jsonv.MapStrings(e.Body.Any, hide), shape.HideKeys(e.Shape.Any, hide)
 	e.User = e.User.Hidden(hide)
+	if len(e.Unknown) > 0 {
+		fields, _ := jsonv.Parse(string(e.Unknown)) // those that nest too deep to be searched are dropped
+		e.Unknown = nil
+		if fields != nil {
+			e.Unknown = jsonv.Append(nil, jsonv.MapStrings(fields, hide))
+		}
+	}
 }
 
 // Mask masks and redacts an entry that was read back, as if it were noted now.
@@ -97,6 +110,7 @@ func (u *User) Hidden(hide func(string) string) *User {
 }
 
 func (e *Entry) encode() ([]byte, error) {
+	e.V = version
 	line, err := json.Marshal(e, jsontext.AllowInvalidUTF8(true))
 	return append(line, '\n'), err
 }
@@ -104,18 +118,25 @@ func (e *Entry) encode() ([]byte, error) {
 // decode parses a line. Its error never quotes it.
 func decode(line []byte) (*Entry, error) {
 	e := &Entry{}
-	if json.Unmarshal(line, e, jsontext.AllowInvalidUTF8(true)) != nil || e.ID == "" || e.Method == "" || e.Path == "" || e.Status == 0 {
-		return nil, errors.New("it is not a JSON object with the id, method, path and status of a request")
+	err := json.Unmarshal(line, e, jsontext.AllowInvalidUTF8(true))
+	if err := jsonl.CheckVersion(e.V, version); err != nil {
+		return nil, err
+	}
+	if !utf8.Valid(line) || bytes.IndexByte(line, 0) >= 0 {
+		return nil, errors.New("it is not UTF-8 text; save the file as UTF-8")
+	}
+	if err != nil || e.ID == "" || e.Method == "" || e.Path == "" || e.Status == 0 {
+		return nil, errors.New("it is not a JSON object with the id, method, path and status of a request; mend or delete the line")
 	}
 	if e.Shape.Any != nil && shape.Check(e.Shape.Any) != nil {
-		return nil, errors.New("its shape is not valid")
+		return nil, errors.New("its shape is not valid; mend or delete the line")
 	}
 	return e, nil
 }
 
 // IsFile reports whether the file at path holds traffic, and so is no cassette.
 func IsFile(path string) (is bool) {
-	file, err := os.Open(path)
+	file, err := jsonl.Open(path)
 	if err != nil {
 		return false
 	}
@@ -123,8 +144,9 @@ func IsFile(path string) (is bool) {
 	_ = jsonl.Lines(file, func(_ int, line []byte, _ bool) error {
 		var first struct {
 			Path *string `json:"path"`
+			URL  *string `json:"url"`
 		}
-		is = json.Unmarshal(line, &first) == nil && first.Path != nil
+		is = json.Unmarshal(line, &first) == nil && first.Path != nil && first.URL == nil
 		return io.EOF
 	})
 	return is
@@ -133,7 +155,7 @@ func IsFile(path string) (is bool) {
 // Read calls visit with each entry of the file, oldest first. An unfinished
 // last line, which a proxy may be writing, is left out.
 func Read(path string, visit func(*Entry)) error {
-	file, err := os.Open(path)
+	file, err := jsonl.Open(path)
 	if err != nil {
 		return err
 	}
@@ -143,7 +165,7 @@ func Read(path string, visit func(*Entry)) error {
 		case err == nil:
 			visit(e)
 		case terminated || bytes.ContainsRune(line, '\r') || jsontext.Value(line).IsValid():
-			return &exchange.Error{Code: "traffic.unreadable", Message: fmt.Sprintf("%s:%d: %v; mend or delete the line", path, number, err)}
+			return &exchange.Error{Code: "traffic.unreadable", Message: fmt.Sprintf("%s:%d: %v", path, number, err)}
 		}
 		return nil
 	})
