@@ -151,46 +151,6 @@ func (m matcher) items(items []*document) Result {
 	return seen.explained()
 }
 
-// A Violation is one way in which a body breaks a schema.
-type Violation struct {
-	Message string   // names the place, and quotes no value
-	Pointer []string // to the value
-}
-
-func (m matcher) schema(o *Outcome) Result {
-	if o.IsStream() {
-		return Result{Verdict: Broken, Reason: "a stream has no body"}
-	}
-	body := o.body.Value()
-	if o.body.tooDeep {
-		return Result{Verdict: Broken, Reason: errTooDeep.Error()}
-	}
-	r := Result{Got: body, Found: true}
-	for _, violation := range m.Schema.Validate(body) {
-		value, _ := At(body, violation.Pointer)
-		if violation.Keyword != "type" && m.veil.Hides(value) || m.veil.Covers(value) && mentionsNumber(violation.Message) {
-			r.Verdict = max(r.Verdict, Unknown)
-			continue
-		}
-		r.Verdict = Broken
-		r.Violations = append(r.Violations, Violation{violation.Path + " " + violation.Message, violation.Pointer})
-	}
-	if r.Verdict == Held && m.veil.Hides(o.body.text) {
-		// The schema may have judged a mask's own letters, which proves nothing.
-		for _, filler := range []string{"", strings.Repeat("~", 1<<12)} {
-			if len(m.Schema.Validate(m.veil.Fill(body, filler))) > 0 {
-				r.Verdict = Unknown
-			}
-		}
-	}
-	return r.explained()
-}
-
-func mentionsNumber(message string) bool {
-	_, want, _ := strings.Cut(message, "want")
-	return strings.Contains(want, "number") || strings.Contains(want, "integer")
-}
-
 // At returns the value that a JSON pointer's tokens lead to.
 func At(value any, pointer []string) (any, bool) {
 	for _, token := range pointer {

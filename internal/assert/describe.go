@@ -195,7 +195,7 @@ func describeViolations(r Result, hide func(any) string) []Description {
 	const most = 100
 	var all []Description
 	for _, violation := range r.Violations[:min(len(r.Violations), most)] {
-		d := Description{Message: "bodySchema: " + violation.Message}
+		d := Description{Message: "bodySchema: " + violation.Path + " " + violation.Message}
 		if value, found := At(r.Got, violation.Pointer); found {
 			d.Got = reported(hide(value))
 		}

@@ -17,12 +17,21 @@ import (
 
 // A Schema is compiled, and safe for concurrent use.
 type Schema struct {
-	compiled *jsonschema.Schema
+	compiled func() (*jsonschema.Schema, error)
+	origin   any // see [Lazy]
 }
 
 // Compile prepares doc, a jsonv value. If it came from a file, file names that,
 // and a $ref may name JSON files in its folder or below. An error is one line.
 func Compile(doc any, file string) (*Schema, error) {
+	compiled, err := compile(doc, file)
+	if err != nil {
+		return nil, err
+	}
+	return &Schema{compiled: func() (*jsonschema.Schema, error) { return compiled, nil }}, nil
+}
+
+func compile(doc any, file string) (*jsonschema.Schema, error) {
 	files, err := newLoader(file)
 	if err != nil {
 		return nil, err
@@ -31,6 +40,7 @@ func Compile(doc any, file string) (*Schema, error) {
 	if err != nil {
 		return nil, fmt.Errorf("invalid schema: %w", err)
 	}
+	parts := detach(prepared)
 	c := jsonschema.NewCompiler()
 	c.DefaultDraft(jsonschema.Draft2020)
 	c.UseLoader(files)
@@ -42,7 +52,7 @@ func Compile(doc any, file string) (*Schema, error) {
 	if err != nil {
 		return nil, files.explain(err)
 	}
-	return &Schema{compiled}, nil
+	return compiled, attach(c, files.root, parts)
 }
 
 // explain rewrites the compiler's error, without this machine's folders.
@@ -82,13 +92,16 @@ func compilePattern(text string) (jsonschema.Regexp, error) {
 }
 
 // An abort is the panic that ends a validation that cannot give an answer.
-type abort struct{ err error }
+type abort struct {
+	err    error
+	origin any
+}
 
 // MatchString cannot return its error, and false would be a pass under not.
 func (p pattern) MatchString(s string) bool {
 	offsets, err := p.Find(s)
 	if err != nil {
-		panic(abort{err})
+		panic(abort{err: err})
 	}
 	return offsets != nil
 }

@@ -23,6 +23,9 @@ type Violation struct {
 	// Message completes a sentence that starts with Path. It may name the
 	// value's keys, but never quotes a string or number of it.
 	Message string
+
+	Origin   any           // see [Lazy]
+	Branches [][]Violation // of an anyOf or oneOf that nothing matched: the faults under each alternative, without Path
 }
 
 // Validate returns the faults of v, a jsonv value, sorted by path. A failed
@@ -30,34 +33,40 @@ type Violation struct {
 // checked, as when a pattern runs out of time.
 func (s *Schema) Validate(v any) []Violation {
 	instance, err := plain(v)
+	origin := s.origin
 	if err == nil {
-		err = s.validate(instance)
+		origin, err = s.validate(instance)
 	}
 	if err == nil {
 		return nil
 	}
 	failure, ok := errors.AsType[*jsonschema.ValidationError](err)
 	if !ok {
-		return []Violation{{Path: "$", Message: "cannot be checked: " + err.Error()}}
+		return []Violation{{Path: "$", Message: "cannot be checked: " + err.Error(), Origin: origin}}
 	}
 	violations := sorted(collect(nil, failure, nil, true))
+	from(s.origin, violations)
 	for i := range violations {
 		violations[i].Path = path(instance, violations[i].Pointer)
 	}
 	return violations
 }
 
-func (s *Schema) validate(instance any) (err error) {
+func (s *Schema) validate(instance any) (origin any, err error) {
+	compiled, err := s.compiled()
+	if err != nil {
+		return s.origin, err
+	}
 	defer func() {
 		switch cause := recover().(type) {
 		case nil:
 		case abort:
-			err = cause.err
+			origin, err = cmp.Or(cause.origin, s.origin), cause.err
 		default:
 			panic(cause)
 		}
 	}()
-	return s.compiled.Validate(instance)
+	return s.origin, compiled.Validate(instance)
 }
 
 // collect appends the leaves of e, at least one. outer is where its parent failed.
@@ -75,6 +84,10 @@ func collect(found []Violation, e *jsonschema.ValidationError, outer []string, d
 		for _, cause := range e.Causes {
 			found = collect(found, cause, e.InstanceLocation, detailed)
 		}
+	case within:
+		before := len(found)
+		found = collect(found, e.Causes[0], e.InstanceLocation, detailed)
+		from(k.origin, found[before:])
 	case *kind.Required:
 		lacks("required", k.Missing, "")
 	case *kind.DependentRequired:
@@ -89,25 +102,30 @@ func collect(found []Violation, e *jsonschema.ValidationError, outer []string, d
 		add(outer, "propertyNames", "has the property "+spellName(k.Property)+", whose name is not allowed")
 	default:
 		keyword, message := describe(k)
-		if detailed && (keyword == "anyOf" || keyword == "oneOf") {
-			message += alternatives(e)
+		v := Violation{Pointer: e.InstanceLocation, Keyword: keyword, Message: message}
+		if keyword == "anyOf" || keyword == "oneOf" {
+			for _, cause := range e.Causes {
+				v.Branches = append(v.Branches, sorted(collect(nil, cause, e.InstanceLocation, false)))
+			}
 		}
-		add(e.InstanceLocation, keyword, message)
+		if detailed {
+			v.Message += alternatives(v)
+		}
+		found = append(found, v)
 	}
 	return found
 }
 
 // alternatives gives the first fault under each branch of an anyOf or oneOf, if they are few.
-func alternatives(e *jsonschema.ValidationError) string {
+func alternatives(v Violation) string {
 	const most = 4
-	if len(e.Causes) == 0 || len(e.Causes) > most {
+	if len(v.Branches) == 0 || len(v.Branches) > most {
 		return ""
 	}
-	reasons := make([]string, len(e.Causes))
-	for i, cause := range e.Causes {
-		first := sorted(collect(nil, cause, e.InstanceLocation, false))[0]
-		subject := ""
-		for _, name := range first.Pointer[len(e.InstanceLocation):] {
+	reasons := make([]string, len(v.Branches))
+	for i, branch := range v.Branches {
+		first, subject := branch[0], ""
+		for _, name := range first.Pointer[len(v.Pointer):] {
 			subject += "." + spellName(name)
 		}
 		reasons[i] = fmt.Sprintf("(%d) %s %s", i+1, cmp.Or(strings.TrimPrefix(subject, "."), "it"), first.Message)
