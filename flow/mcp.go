@@ -11,13 +11,14 @@ import (
 	"github.com/reprise/reprise/internal/jsonpath"
 	"github.com/reprise/reprise/internal/jsonv"
 	"github.com/reprise/reprise/internal/model"
+	"github.com/reprise/reprise/internal/settings"
 	"github.com/reprise/reprise/internal/template"
 	"github.com/reprise/reprise/internal/yamlfile"
 )
 
 func (d *decoder) mcp(n *yamlfile.Node) *model.MCP {
 	m := n.Map("server", "tool", "arguments", "method", "params", "timeoutMs")
-	call := &model.MCP{At: m.Get("server").At(), Timeout: milliseconds(m.Get("timeoutMs"), 30*time.Second)}
+	call := &model.MCP{At: m.Get("server").At(), Timeout: settings.Milliseconds(m.Get("timeoutMs"), 30*time.Second)}
 	call.Server, _ = m.Require("server").NonEmpty()
 	switch what := m.OneOf("tool", "method"); what.Key() {
 	case "tool":

@@ -20,7 +20,7 @@ func (d *decoder) request(n *yamlfile.Node) *model.Request {
 		URL:     d.text(m.Require("url")),
 		Headers: d.headers(m.Get("headers")),
 		Query:   d.fields(m.Get("query").Entries()),
-		Timeout: milliseconds(m.Get("timeoutMs"), 30*time.Second),
+		Timeout: settings.Milliseconds(m.Get("timeoutMs"), 30*time.Second),
 		Auth:    settings.Auth(m.Get("auth")),
 	}
 	d.noteAuth(m.Get("auth"), r.Auth)
@@ -143,17 +143,4 @@ func (d *decoder) webSocket(n *yamlfile.Node) *model.WebSocket {
 		ws.Send = append(ws.Send, message)
 	}
 	return ws
-}
-
-// milliseconds decodes a time above zero.
-func milliseconds(n *yamlfile.Node, unset time.Duration) time.Duration {
-	const forever = 1e12 // thirty years, far from overflow
-	ms, ok := n.Float()
-	if !ok {
-		return unset
-	}
-	if ms <= 0 {
-		n.Report(n.Name()+" must be above 0", "")
-	}
-	return time.Duration(math.Ceil(min(ms, forever) * float64(time.Millisecond)))
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/reprise/reprise/internal/jsonv"
 	"github.com/reprise/reprise/internal/model"
+	"github.com/reprise/reprise/internal/settings"
 	"github.com/reprise/reprise/internal/template"
 	"github.com/reprise/reprise/internal/yamlfile"
 )
@@ -184,5 +185,5 @@ func acceptsEvents(header model.Field) bool {
 
 func limits(m yamlfile.Map, countKey string) model.Limits {
 	count, _ := m.Get(countKey).Int(1, noLimit)
-	return model.Limits{MaxItems: cmp.Or(count, 100), MaxDuration: milliseconds(m.Get("maxDurationMs"), 10*time.Second)}
+	return model.Limits{MaxItems: cmp.Or(count, 100), MaxDuration: settings.Milliseconds(m.Get("maxDurationMs"), 10*time.Second)}
 }

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/reprise/reprise/internal/model"
+	"github.com/reprise/reprise/internal/settings"
 	"github.com/reprise/reprise/internal/yamlfile"
 )
 
@@ -11,7 +12,7 @@ const maxPageActions = 1000
 
 func (d *decoder) visit(n *yamlfile.Node) *model.Visit {
 	m := n.Map("url", "waitFor", "click", "scroll", "timeoutMs")
-	v := &model.Visit{URL: d.text(m.Require("url")), Timeout: milliseconds(m.Get("timeoutMs"), 30*time.Second)}
+	v := &model.Visit{URL: d.text(m.Require("url")), Timeout: settings.Milliseconds(m.Get("timeoutMs"), 30*time.Second)}
 	if waitFor := m.Get("waitFor"); waitFor != nil {
 		v.WaitFor = new(d.pageSelector(waitFor))
 	}

@@ -42,7 +42,7 @@ func driftCommand(system app.System) *cli.Command {
 		Flags: append(sendingFlags(),
 			&cli.IntFlag{Name: "limit", Usage: "send the newest `N` requests, up to 1000", Value: app.DefaultDriftLimit},
 			boolFlag("writes", "also send writes, between the config's checkpoint and its restore"),
-			boolFlag("ci", "exit 1 on a change or a failure, or if nothing was compared"),
+			boolFlag("ci", "exit 1 on a change, a failed request or login, or if nothing was compared"),
 		),
 		Action: func(c *cli.Context) error {
 			if !c.IsSet("to") || c.NArg() > 1 {
@@ -118,7 +118,7 @@ func cassetteDiffCommand(system app.System) *cli.Command {
 		Name: "diff", Usage: "show how the answers of two cassettes differ", ArgsUsage: "OLD NEW",
 		Description: examples("reprise cassette diff cassettes fresh --shapes"),
 		Flags: []cli.Flag{
-			boolFlag("shapes", "compare shapes, and not values"), ignoreFlag(), boolFlag("ci", "exit 1 if they differ"), jsonFlag(),
+			boolFlag("shapes", "compare shapes, and not values"), ignoreFlag(), boolFlag("ci", "exit 1 if they differ, or are both empty"), jsonFlag(),
 		},
 		Action: func(c *cli.Context) error {
 			if c.NArg() != 2 {
@@ -128,7 +128,7 @@ func cassetteDiffCommand(system app.System) *cli.Command {
 			if err == nil {
 				err = app.PrintCassetteDiff(system, result, c.Bool("json"))
 			}
-			if err == nil && c.Bool("ci") && result.Differs() {
+			if err == nil && c.Bool("ci") && !result.Clean() {
 				return exitChanged
 			}
 			return err

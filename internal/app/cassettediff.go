@@ -26,8 +26,10 @@ type LineChange struct {
 	Differences []shape.Difference `json:"differences,omitempty"`
 }
 
-// Differs reports whether any line has changed, come or gone.
-func (d *CassetteDiff) Differs() bool { return len(d.Changed)+len(d.Added)+len(d.Removed) > 0 }
+// Clean reports whether something was compared, and no line has changed, come or gone.
+func (d *CassetteDiff) Clean() bool {
+	return d.Identical > 0 && len(d.Changed)+len(d.Added)+len(d.Removed) == 0
+}
 
 // DiffCassettes compares the status and body of each answer in two cassettes, by value or by shape.
 func DiffCassettes(system System, oldName, newName string, byShape bool, ignoredPaths []string) (*CassetteDiff, error) {

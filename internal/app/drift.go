@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"path/filepath"
 	"slices"
@@ -92,7 +93,7 @@ func (w *workspace) recordings(source string, limit int) ([]drift.Recording, err
 	var recordings []drift.Recording
 	if source == w.trafficFile() || traffic.IsFile(source) {
 		entries, err := w.readTraffic(source)
-		for _, e := range entries[max(len(entries)-limit, 0):] {
+		for _, e := range entries[w.leftOut(len(entries), limit):] {
 			recordings = append(recordings, drift.FromTraffic(w.namer.Name(source), e))
 		}
 		return recordings, err
@@ -105,7 +106,7 @@ func (w *workspace) recordings(source string, limit int) ([]drift.Recording, err
 	if len(s.Entries) == 0 {
 		return nil, Usagef("%s holds no request", s.Path)
 	}
-	for i := max(len(s.Entries)-limit, 0); i < len(s.Entries); i++ {
+	for i := w.leftOut(len(s.Entries), limit); i < len(s.Entries); i++ {
 		line, err := s.shown(i)
 		if err != nil {
 			return nil, err
@@ -117,6 +118,15 @@ func (w *workspace) recordings(source string, limit int) ([]drift.Recording, err
 		r.Path, r.Body = w.masker.Hunt(r.Path), w.masker.Hunt(r.Body)
 	}
 	return recordings, nil
+}
+
+// leftOut returns how many of the oldest requests lie past the limit, and warns of them.
+func (w *workspace) leftOut(total, limit int) int {
+	if total <= limit {
+		return 0
+	}
+	w.warn(fmt.Sprintf("only the newest %d of %d requests are compared; see --limit", limit, total))
+	return total - limit
 }
 
 // readTraffic returns a file's entries, masked anew: it may come from elsewhere, or be older than a mask rule.

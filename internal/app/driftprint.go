@@ -74,6 +74,9 @@ func PrintDrift(system System, r *drift.Report, json bool) error {
 	if r.Identical+changed == 0 {
 		out.line("nothing was compared")
 	}
+	if r.LoginFailed {
+		out.line("a login failed, so its user's requests were not compared")
+	}
 	if r.Checkpoint == drift.CheckpointRestored {
 		out.line("the checkpoint was restored")
 	}
@@ -97,6 +100,9 @@ func PrintCassetteDiff(system System, d *CassetteDiff, json bool) error {
 	list("ADDED", "new", d.Added)
 	list("REMOVED", "old", d.Removed)
 	out.line(fmt.Sprintf("%d identical, %d changed, %d added, %d removed", d.Identical, len(d.Changed), len(d.Added), len(d.Removed)))
+	if d.Identical+len(d.Changed) == 0 {
+		out.line("nothing was compared")
+	}
 	return out.Flush()
 }
 

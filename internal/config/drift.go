@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"golang.org/x/net/http/httpguts"
 
@@ -41,7 +42,10 @@ type Drift struct {
 }
 
 // A Checkpoint holds the commands that save and restore a destination's data. Drop may be nil.
-type Checkpoint struct{ Take, Restore, Drop []string }
+type Checkpoint struct {
+	Take, Restore, Drop []string
+	Timeout             time.Duration // of each
+}
 
 func decodeDestinations(n *yamlfile.Node) (all []Destination) {
 	for _, entry := range n.Entries() {
@@ -111,8 +115,11 @@ func decodeDrift(n *yamlfile.Node, dir string) (d Drift) {
 	d.Login, d.LoginHeaders = flowIn(login), decodeHeaders(login.Require("headers"), settings.Text)
 	d.Logout = flowIn(m.Get("logout").Map("flow"))
 
-	if checkpoint := m.Get("checkpoint").Map("take", "restore", "drop"); checkpoint.Node != nil {
-		d.Checkpoint = &Checkpoint{decodeArgv(checkpoint.Require("take")), decodeArgv(checkpoint.Require("restore")), decodeArgv(checkpoint.Get("drop"))}
+	if checkpoint := m.Get("checkpoint").Map("take", "restore", "drop", "timeoutMs"); checkpoint.Node != nil {
+		d.Checkpoint = &Checkpoint{
+			Take: decodeArgv(checkpoint.Require("take")), Restore: decodeArgv(checkpoint.Require("restore")), Drop: decodeArgv(checkpoint.Get("drop")),
+			Timeout: settings.Milliseconds(checkpoint.Get("timeoutMs"), 10*time.Minute),
+		}
 	}
 	return d
 }

@@ -83,12 +83,18 @@ func (d *Drift) restoreCheckpoint() error {
 
 // command runs a program with no shell. Its error holds the masked start of the program's output.
 func (d *Drift) command(ctx context.Context, argv []string) error {
+	ctx, cancel := context.WithTimeout(ctx, d.Config.Checkpoint.Timeout)
+	defer cancel()
 	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
-	cmd.Dir, cmd.SysProcAttr = d.Root, detached()
+	cmd.Dir = d.Root
+	detach(cmd)
 	cmd.WaitDelay = time.Second // a server that it starts may hold its output open
 	output, err := cmd.CombinedOutput()
 	if err == nil || errors.Is(err, exec.ErrWaitDelay) {
 		return nil
+	}
+	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
+		err = fmt.Errorf("stopped after drift.checkpoint.timeoutMs, %d", d.Config.Checkpoint.Timeout.Milliseconds())
 	}
 	said := printable.Cut(d.Masker.Text(strings.TrimSpace(string(output))), 1000)
 	return errors.New(strings.TrimSuffix(fmt.Sprintf("%s: %v: %s", argv[0], err, said), ": "))

@@ -2,7 +2,14 @@
 
 package drift
 
-import "syscall"
+import (
+	"os/exec"
+	"syscall"
+)
 
-// detached keeps the terminal's Ctrl-C from a program, so that it cannot end a restore halfway.
-func detached() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setsid: true} }
+// detach keeps the terminal's Ctrl-C from a program, so that it cannot end a
+// restore halfway. Cancelling it ends what it has started, too.
+func detach(cmd *exec.Cmd) {
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
+}

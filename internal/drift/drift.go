@@ -76,6 +76,9 @@ func (d *Drift) Run(ctx context.Context, recordings []Recording) (report *Report
 		}
 	}
 	d.logOut(context.WithoutCancel(ctx))
+	if report.statusOnly > 0 {
+		d.Warn(fmt.Sprintf("answers that are not JSON have no shape, so only their status was compared: %d of %d", report.statusOnly, report.Total))
+	}
 	return report, err
 }
 
@@ -89,7 +92,7 @@ func (d *Drift) resend(ctx context.Context, r *Recording, report *Report) error 
 	if reason == "" && r.User != nil && ctx.Err() == nil {
 		s := d.sessionOf(ctx, r.User.ID)
 		if r.Request.User, r.Request.Login = s.user, s.header; s.err != nil {
-			reason = "its user cannot be logged in: " + s.err.Error()
+			reason, report.LoginFailed = "its user cannot be logged in: "+s.err.Error(), true
 		}
 	}
 	switch {
@@ -115,6 +118,9 @@ func (d *Drift) resend(ctx context.Context, r *Recording, report *Report) error 
 	}
 	now := shape.Answer{Status: reply.Real.Status, Shape: shape.OfAnswer(reply.Real, d.Masker.Hunt)}
 	r.Answer.Shape = shape.HideKeys(r.Answer.Shape, d.Masker.Hunt)
+	if r.Answer.Shape == "string" && now.Shape == "string" {
+		report.statusOnly++
+	}
 	report.compared(r, shape.Compare(r.Answer, now, shape.Options{Ignore: d.Config.Ignore}))
 	return nil
 }

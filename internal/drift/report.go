@@ -25,7 +25,10 @@ type Report struct {
 	Checkpoint string   `json:"checkpoint"`
 	DurationMs int64    `json:"durationMs"`
 
-	Refused bool `json:"-"` // a request was refused, perhaps that of a login
+	Refused     bool `json:"-"` // a request was refused, perhaps that of a login
+	LoginFailed bool `json:"-"` // so that user's requests are among the skipped
+
+	statusOnly int
 }
 
 // A Subject is a request that one user made, perhaps several times with the same outcome.
@@ -104,7 +107,7 @@ func (report *Report) hide(hide func(string) string) {
 	}
 }
 
-// Clean reports whether something was compared, and nothing changed or failed.
+// Clean reports whether something was compared, and no request or login changed or failed.
 func (report *Report) Clean() bool {
-	return report.Identical > 0 && len(report.Changed)+len(report.Failed) == 0
+	return report.Identical > 0 && len(report.Changed)+len(report.Failed) == 0 && !report.LoginFailed
 }

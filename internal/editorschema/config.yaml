@@ -109,6 +109,7 @@ properties:
           take: { $ref: "#/$defs/names", minItems: 1, description: Saves a copy of the data. }
           restore: { $ref: "#/$defs/names", minItems: 1, description: Puts the copy back. }
           drop: { $ref: "#/$defs/names", minItems: 1, description: Deletes the copy. }
+          timeoutMs: { type: number, exclusiveMinimum: 0, default: 600000, description: The time allowed for each command. }
   browser:
     description: The browser that makes visits.
     type: object

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/reprise/reprise/internal/model"
 	"github.com/reprise/reprise/internal/yamlfile"
@@ -83,4 +84,17 @@ func optional[T any](value T, ok bool) *T {
 		return nil
 	}
 	return &value
+}
+
+// Milliseconds decodes a time that is above 0.
+func Milliseconds(n *yamlfile.Node, unset time.Duration) time.Duration {
+	const forever = 1e12 // thirty years, far from overflow
+	ms, ok := n.Float()
+	if !ok {
+		return unset
+	}
+	if ms <= 0 {
+		n.Report(n.Name()+" must be above 0", "")
+	}
+	return time.Duration(math.Ceil(min(ms, forever) * float64(time.Millisecond)))
 }

@@ -181,6 +181,9 @@ func CompareValues(before, after *exchange.Answer, ignore diff.Ignore) []Differe
 
 // valueOf gives a stream as the list of its items, and text of several lines as the list of those.
 func valueOf(a *exchange.Answer) any {
+	if a.Matched != nil {
+		return visit(valueOf(&exchange.Answer{Text: a.Text}), a.Matched)
+	}
 	texts := slices.Clone(a.Messages)
 	for _, e := range a.Events {
 		texts = append(texts, strings.TrimPrefix(e.Event+": "+e.Data, ": "))

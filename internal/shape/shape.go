@@ -66,11 +66,25 @@ func (typeOf typer) ofAnswer(a *exchange.Answer) any {
 	body, present := Body(a)
 	if a.Events != nil || a.Messages != nil {
 		body, present = streamItems(a), true
+	} else if a.Matched != nil {
+		body, present = visit(body, a.Matched), true
 	}
 	if !present {
 		return nil
 	}
 	return typeOf.ofAll([]any{body}, 0)
+}
+
+// visit returns a page's document together with what the page fetched.
+func visit(document any, fetches []exchange.Fetch) any {
+	matched := make([]any, len(fetches))
+	for i, fetch := range fetches {
+		body, _ := Body(&exchange.Answer{Text: fetch.Body})
+		matched[i] = &jsonv.Object{Members: []jsonv.Member{
+			{Key: "method", Value: fetch.Method}, {Key: "url", Value: fetch.URL}, {Key: "status", Value: jsonv.Int(fetch.Status)}, {Key: "body", Value: body},
+		}}
+	}
+	return &jsonv.Object{Members: []jsonv.Member{{Key: "document", Value: document}, {Key: "matched", Value: matched}}}
 }
 
 func streamItems(a *exchange.Answer) []any {
