@@ -39,7 +39,7 @@ func TestScripts(t *testing.T) {
 			},
 			"idof": func(ts *testscript.TestScript, _ bool, args []string) {
 				line := strings.Split(ts.ReadFile(".reprise/traffic.jsonl"), "\n")[args[1][0]-'1']
-				ts.Setenv(args[0], strings.Split(line, `"`)[3])
+				ts.Setenv(args[0], strings.Split(line, `"`)[5])
 			},
 		},
 	}.Run(t, "drift")
