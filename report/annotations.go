@@ -52,6 +52,9 @@ func Annotations(w io.Writer, result *runner.Result, inRepository func(file stri
 	for _, file := range result.NotRun {
 		annotate("warning", runName, fault{at: flow.Location{File: file}, message: neverRecorded})
 	}
+	if c := coverageOf(result); c.Short() {
+		annotate("error", runName, fault{message: shortfall(c), details: coverageGaps(c, mostGaps)})
+	}
 	if reason := unfinished(result); reason != "" {
 		annotate("error", runName, fault{message: reason})
 	}

@@ -52,6 +52,7 @@ func GitHub(w io.Writer, result *runner.Result, room int) error {
 	m.list("### Failures\n\n", failures)
 	m.list("### Not checked\n\n", unchecked)
 	m.list("### Not run\n\n", notRun)
+	m.coverage(coverageOf(result))
 	m.list("### Warnings\n\n", warnings)
 	m.list("### Flows\n\n| Result | Flow | File | Steps | Time |\n|---|---|---|--:|--:|\n", flows)
 	_, err := io.WriteString(w, m.String())

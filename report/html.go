@@ -41,6 +41,7 @@ func HTML(w io.Writer, result *runner.Result) error {
 	d.add(filterBar + "<main>\n")
 	d.failures()
 	d.gaps()
+	d.coverage()
 	d.flows()
 	d.add("</main>\n<footer>Run %s. Known secrets are masked.</footer>\n<script>%s</script>\n</html>\n", result.ID, markup(script))
 	return d.w.Flush()
@@ -97,6 +98,8 @@ func verdict(result *runner.Result) string {
 		return strings.ToUpper(reason[:1]) + reason[1:]
 	case s.Failed+s.Errored > 0:
 		return fmt.Sprintf("%d of %s did not pass", s.Failed+s.Errored, count(s.Steps, "step"))
+	case coverageOf(result).Short():
+		return shortfall(coverageOf(result))
 	}
 	words := count(s.Passed, "step") + " passed"
 	if s.NotChecked > 0 {

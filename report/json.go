@@ -31,6 +31,7 @@ type jsonRun struct {
 	Warnings    []string      `json:"warnings,omitempty"`
 	NotRun      []string      `json:"notRun,omitempty"`
 	Interrupted bool          `json:"interrupted,omitempty"`
+	OpenAPI     *jsonCoverage `json:"openapi,omitempty"`
 }
 
 type jsonSummary struct {
@@ -119,6 +120,7 @@ func JSON(w io.Writer, result *runner.Result) error {
 		Warnings:    result.Warnings,
 		NotRun:      result.NotRun,
 		Interrupted: result.Interrupted,
+		OpenAPI:     newJSONCoverage(coverageOf(result)),
 	}
 	for i, f := range result.Flows {
 		steps := make([]jsonStep, len(f.Steps))

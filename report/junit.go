@@ -36,6 +36,14 @@ func JUnit(w io.Writer, result *runner.Result) error {
 		c.Skipped = &junit.Result{Message: neverRecorded}
 		add(newSuite(file, file, 0), c)
 	}
+	if coverage := coverageOf(result); coverage != nil && coverage.Minimum > 0 {
+		c := newCase(runName, coverageName, 0)
+		var p page
+		if p.coverage(coverage, true); coverage.Short() {
+			c.Failure = &junit.Result{Message: shortfall(coverage), Data: strings.TrimSpace(string(p.buf))}
+		}
+		add(newSuite(coverageName, "", 0), c)
+	}
 	if reason := unfinished(result); reason != "" {
 		c := newCase(runName, "run", 0)
 		c.Error = &junit.Result{Message: reason, Data: reason}

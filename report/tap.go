@@ -37,6 +37,16 @@ func TAP(w io.Writer, result *runner.Result) error {
 	for _, file := range result.NotRun {
 		t.skip(file, neverRecorded)
 	}
+	if c := coverageOf(result); c != nil {
+		if c.Short() {
+			t.test("not ok", runName+" > "+coverageName, "")
+			t.comments(shortfall(c))
+		} else if c.Minimum > 0 {
+			t.test("ok", runName+" > "+coverageName, "")
+		}
+		t.comments(coverageName + ": " + coverageTotals(c))
+		t.comments(coverageGaps(c, mostGaps)...)
+	}
 	if reason := unfinished(result); reason != "" {
 		t.test("not ok", runName+" > run", "")
 		t.comments(reason)

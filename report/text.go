@@ -53,6 +53,7 @@ func (t Text) Summary(result *runner.Result) error {
 	for _, file := range result.NotRun {
 		p.line(yellow, file, ": ", neverRecorded)
 	}
+	p.coverage(coverageOf(result), t.Verbose)
 	s := result.Summary()
 	p.label(result.Status())
 	p.put(plain, " ", count(s.Flows, "flow"), ", ", count(s.Steps, "step"), ": ", strconv.Itoa(s.Passed), " passed")
@@ -74,6 +75,9 @@ func (t Text) Summary(result *runner.Result) error {
 	}
 	p.line(dim, " (", elapsed(result.Duration), ")")
 	if reason := unfinished(result); reason != "" {
+		p.line(red, reason)
+	}
+	if reason := shortfall(coverageOf(result)); reason != "" {
 		p.line(red, reason)
 	}
 	return p.writeTo(t.W)

@@ -11,6 +11,7 @@ import (
 	"github.com/reprise/reprise/internal/exchange"
 	"github.com/reprise/reprise/internal/jsonv"
 	"github.com/reprise/reprise/internal/model"
+	"github.com/reprise/reprise/internal/openapi/conform"
 	"github.com/reprise/reprise/internal/records"
 	"github.com/reprise/reprise/internal/veil"
 )
@@ -29,6 +30,8 @@ type attempt struct {
 	checks    []check
 	captures  map[string]value
 	snapshot  *Check
+	findings  []conform.Finding // of the OpenAPI specs, for every hop
+	hits      []conform.Hit
 	records   []records.Record
 	err       error
 }
@@ -36,6 +39,7 @@ type attempt struct {
 // A reply is the answer to a call, which every kind of step yields.
 type reply struct {
 	call  *exchange.Call
+	asked *outgoing       // nil unless it answers a request step
 	real  *assert.Outcome // as it came, from the network or from a cassette
 	shown *assert.Outcome // masked; the same if masking changed nothing. Nil until sealed
 }
@@ -111,6 +115,7 @@ func (a *attempt) run(ctx context.Context) (err error) {
 
 	a.answer = a.reply
 	a.seal(a.reply, a.learnCaptures())
+	a.checkSpec(a.reply)
 	err = a.evaluateChecks()
 	if err == nil {
 		err = a.capture()
@@ -137,17 +142,21 @@ func (a *attempt) status() Status {
 		return Skipped
 	case a.err != nil:
 		return Errored
-	case slices.ContainsFunc(a.checks, func(c check) bool { return c.result.Verdict == assert.Broken }),
-		a.snapshot != nil && a.snapshot.Verdict == Broken:
+	case a.breaksChecks(), a.breaksSpec():
 		return Failed
 	}
 	return Passed
 }
 
+func (a *attempt) breaksChecks() bool {
+	return slices.ContainsFunc(a.checks, func(c check) bool { return c.result.Verdict == assert.Broken }) ||
+		a.snapshot != nil && a.snapshot.Verdict == Broken
+}
+
 // worthRetrying reports whether the attempt went wrong in a way that another might not.
 func (a *attempt) worthRetrying() bool {
 	if a.err == nil || !wentWrong(a.status()) {
-		return a.status() == Failed
+		return a.status() == Failed && a.breaksChecks() // a spec adds no requests to a step
 	}
 	kind, _, _ := strings.Cut(a.fault().code, ".")
 	return !slices.Contains([]string{"cassette", "guard", codeUnresolved, codeInterrupted}, kind)

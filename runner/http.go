@@ -61,10 +61,11 @@ func (a *attempt) http(ctx context.Context) (*reply, error) {
 		if err != nil {
 			return nil, err
 		}
-		if !a.follows(r.real.Status, r.real.Header) {
+		if r.asked = out; !a.follows(r.real.Status, r.real.Header) {
 			return a.asStream(r), nil
 		}
 		a.seal(r, a.shortSpots)
+		a.checkSpec(r)
 		if err := a.save(r); err != nil {
 			return r, err
 		}

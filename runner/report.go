@@ -52,6 +52,9 @@ func (x *execution) report(a *attempt, attempts int) {
 				s.Checks = a.reportCheck(s.Checks, &a.checks[i], reveal)
 			}
 		}
+		if a.err == nil {
+			a.reportSpec(s, reveal)
+		}
 		if a.snapshot != nil && a.err == nil {
 			s.Checks = append(s.Checks, *a.snapshot)
 		}

@@ -28,6 +28,8 @@ type Result struct {
 	Interrupted bool
 	NotRun      []string // flow files that a replay left out because they were never recorded
 	Warnings    []string
+
+	runSlot
 }
 
 // A FlowResult is one execution of one flow.
@@ -68,6 +70,7 @@ type StepResult struct {
 }
 
 type (
+	runSlot  = hidden.Slot[extra.Run]
 	flowSlot = hidden.Slot[extra.Flow[FlowResult]]
 	stepSlot = hidden.Slot[extra.Step]
 )
@@ -185,6 +188,9 @@ func (r *Result) Status() Status {
 	status := r.Summary().status()
 	if r.Interrupted || status == Skipped {
 		return Errored
+	}
+	if hidden.In(r).Coverage.Short() {
+		return worse(status, Failed)
 	}
 	return status
 }

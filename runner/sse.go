@@ -54,5 +54,5 @@ func (a *attempt) asStream(r *reply) *reply {
 	answer.Text, answer.Events = "", answer.Events[:min(limit, len(answer.Events))]
 	outcome := assert.NewOutcome(&answer)
 	outcome.Replayed, outcome.Cookie = true, r.real.Cookie
-	return &reply{call: r.call, real: outcome}
+	return &reply{call: r.call, asked: r.asked, real: outcome}
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/reprise/reprise/internal/config"
 	"github.com/reprise/reprise/internal/hidden"
 	"github.com/reprise/reprise/internal/jsonv"
+	"github.com/reprise/reprise/internal/openapi/conform"
 	"github.com/reprise/reprise/internal/schema"
 	"github.com/reprise/reprise/internal/source"
 	"github.com/reprise/reprise/internal/yamlfile"
@@ -206,6 +207,7 @@ func TestRunReport(t *testing.T) {
 	}
 	hidden.In(step).HistoryDate = "2030-01-02"
 	result := &runner.Result{Interrupted: true, NotRun: lines, Warnings: lines, Flows: []*runner.FlowResult{{Row: 1, Steps: []*runner.StepResult{step}}}}
+	hidden.In(result).Coverage = &conform.Coverage{Operations: conform.Count{Total: 1}, Missed: []conform.Gap{{ID: "a", Responses: lines}}}
 	var out bytes.Buffer
 	if err := report.JSON(&out, result); err != nil {
 		t.Fatal(err)

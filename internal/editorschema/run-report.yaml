@@ -5,7 +5,7 @@ type: object
 required: [version, status, runId, startedAt, durationMs, summary, flows]
 properties:
   version: { const: 2, description: The version of this format. }
-  status: { enum: [passed, failed, error], description: The worst status of any step. }
+  status: { enum: [passed, failed, error], description: "The worst status of any step, or failed if OpenAPI coverage is below its minimum." }
   runId: &runId { type: string, description: The run's UUID. }
   startedAt: &startedAt { type: string, description: "When it began, in UTC." }
   durationMs: &durationMs { type: integer, minimum: 0, description: How long it took. }
@@ -20,14 +20,43 @@ properties:
       failed: { type: integer, description: Steps with a false assertion. }
       error: { type: integer, description: Steps that could not run. }
       skipped: { type: integer, description: Steps that were skipped. }
-      notChecked: { type: integer, description: Checks that could not be made on replay. }
+      notChecked: { type: integer, description: Checks that could not be made. }
   flows: { type: array, items: { $ref: "#/$defs/flow" }, description: "The flow executions, in input order." }
   warnings: { $ref: "#/$defs/lines", description: What deserves attention but fails nothing. }
   notRun: { $ref: "#/$defs/lines", description: Flow files that a replay left out because they were never recorded. }
   interrupted: { type: boolean, description: The run was stopped by a signal. }
+  openapi:
+    description: How much of its OpenAPI specs the run exercised. Absent if it had none.
+    type: object
+    required: [coverage, minimum, belowMinimum, operations, responses, missed]
+    properties:
+      coverage: { type: number, description: "The percentage of operations that got an answer, rounded down to two decimals." }
+      minimum: { type: number, description: "What --openapi-coverage-min asked for, or 0." }
+      belowMinimum: { type: boolean, description: The run failed for its coverage. }
+      operations: { $ref: "#/$defs/count", description: The operations of all specs. }
+      responses: { $ref: "#/$defs/count", description: The statuses that they document. }
+      missed:
+        description: "Each operation that was never called, or that never gave one of its documented statuses."
+        type: array
+        items:
+          type: object
+          required: [spec, method, path, called]
+          properties:
+            spec: { type: string, description: The spec's file. }
+            method: { type: string, description: "The method, in upper case." }
+            path: { type: string, description: "The path, as the spec writes it." }
+            operationId: { type: string, description: The operation's id. }
+            called: { type: boolean, description: Whether it got any answer. }
+            responses: { $ref: "#/$defs/lines", description: "The statuses that never came, such as 404, 5XX or default." }
 
 $defs:
   lines: { type: array, items: { type: string } }
+  count:
+    type: object
+    required: [covered, total]
+    properties:
+      covered: { type: integer, description: How many were exercised. }
+      total: { type: integer, description: How many there are. }
   flow:
     type: object
     required: [name, file, status, durationMs, steps]
@@ -55,7 +84,7 @@ $defs:
           runId: *runId
           step: *step
           iteration: *iteration
-      notChecked: { $ref: "#/$defs/checks", description: Checks that could not be made on replay. They have no ok. }
+      notChecked: { $ref: "#/$defs/checks", description: Checks that could not be made. They have no ok. }
       startedAt: *startedAt
       request:
         description: What was sent.

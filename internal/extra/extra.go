@@ -6,6 +6,7 @@ import (
 	"errors"
 
 	"github.com/reprise/reprise/internal/exchange"
+	"github.com/reprise/reprise/internal/openapi/conform"
 	"github.com/reprise/reprise/internal/records"
 	"github.com/reprise/reprise/internal/snapshot"
 )
@@ -14,6 +15,9 @@ import (
 type Options struct {
 	// Browser makes the visits that no cassette answers.
 	Browser exchange.Browser
+
+	// Specs, if not nil, judges every HTTP answer.
+	Specs *conform.Checker
 
 	// Reveal fills in [Flow.Unmasked].
 	Reveal bool
@@ -36,6 +40,12 @@ type Job struct {
 	Baselines *snapshot.Baselines
 }
 
+// A Run is hidden in a runner.Result.
+type Run struct {
+	// Coverage is nil unless the run had [Options.Specs]. If it falls short, the run has failed.
+	Coverage *conform.Coverage
+}
+
 // A Flow is hidden in a runner.FlowResult, which is F.
 type Flow[F any] struct {
 	// Unmasked is the same result with its secrets. It must not be written to a file.
@@ -46,6 +56,9 @@ type Flow[F any] struct {
 type Step struct {
 	// Records are what the step emitted, if it passed. An unmasked result has none.
 	Records []records.Record
+
+	// Hits are what its answers exercised of [Options.Specs].
+	Hits []conform.Hit
 
 	// HistoryDate is the day of the history file that holds the step; "" if none does.
 	HistoryDate string

@@ -70,6 +70,14 @@ func (n *Node) Key() string {
 	return n.key
 }
 
+// Parent returns the map or the list that holds the value.
+func (n *Node) Parent() *Node {
+	if n == nil {
+		return nil
+	}
+	return n.parent
+}
+
 // Get returns a member of a map, even a null one. It follows no $ref.
 func (n *Node) Get(key string) *Node {
 	object, _ := n.Value().(*jsonv.Object)
@@ -171,15 +179,15 @@ func (n *Node) Resolve() (*Node, error) {
 // Target is one step of Resolve. It returns nil for a value with no $ref.
 func (n *Node) Target() (*Node, error) {
 	ref := n.Get("$ref")
-	address, ok := ref.Value().(string)
-	if !ok {
+	if _, ok := ref.Value().(string); !ok {
 		return nil, nil
 	}
-	return ref.follow(address)
+	return ref.Follow()
 }
 
-// follow returns what an address means that is written at n.
-func (n *Node) follow(address string) (*Node, error) {
+// Follow returns what the address means that is n's text. n must not be nil.
+func (n *Node) Follow() (*Node, error) {
+	address := n.Text()
 	target, err := n.file.find(address)
 	if err != nil {
 		return nil, n.problem(fmt.Sprintf("cannot follow the $ref %s: %v", yamlfile.Quote(address), err), "")
@@ -196,7 +204,7 @@ func (f *file) find(address string) (*Node, error) {
 			return nil, f.err
 		}
 	}
-	steps := strings.Split(unescape(pointer), "/")
+	steps := strings.Split(Unescape(pointer), "/")
 	if steps[0] != "" {
 		return nil, errors.New("only a JSON pointer, such as #/components/schemas/Pet, can follow the #")
 	}
@@ -220,7 +228,7 @@ func (f *file) open(name string) *file {
 	if strings.Contains(name, ":") || strings.HasPrefix(name, "/") {
 		return &file{err: errors.New("nothing is ever fetched; save it beside the spec and name it by a relative path")}
 	}
-	path := filepath.Join(filepath.Dir(f.yaml.Name), filepath.FromSlash(unescape(name)))
+	path := filepath.Join(filepath.Dir(f.yaml.Name), filepath.FromSlash(Unescape(name)))
 	if known := f.files[path]; known != nil {
 		return known
 	}
@@ -236,8 +244,8 @@ func (f *file) open(name string) *file {
 	return f.add(yamlfile.Read(path))
 }
 
-// unescape undoes percent-encoding, and leaves text with a stray % as it is.
-func unescape(text string) string {
+// Unescape undoes percent-encoding, and leaves text with a stray % as it is.
+func Unescape(text string) string {
 	if plain, err := url.PathUnescape(text); err == nil {
 		return plain
 	}

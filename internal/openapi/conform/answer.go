@@ -1,0 +1,207 @@
+package conform
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/reprise/reprise/internal/assert"
+	"github.com/reprise/reprise/internal/jsonv"
+	"github.com/reprise/reprise/internal/openapi"
+	"github.com/reprise/reprise/internal/source"
+	"github.com/reprise/reprise/internal/veil"
+)
+
+const (
+	mostViolations = 10 // of one body
+)
+
+// response returns what documents a status: itself, its range or the default; or nil.
+func (op *operation) response(status int) *openapi.Response {
+	code := strconv.Itoa(status)
+	for _, name := range []string{code, code[:1] + "XX", "default"} {
+		if i := slices.IndexFunc(op.Responses, func(r openapi.Response) bool { return r.Status == name }); i >= 0 {
+			return &op.Responses[i]
+		}
+	}
+	return nil
+}
+
+// An inspection is one answer being held to one operation.
+type inspection struct {
+	*operation
+	answer   *assert.Outcome
+	veil     *veil.Veil
+	findings []Finding
+}
+
+func (op *operation) check(answer *assert.Outcome, v *veil.Veil) []Finding {
+	in := &inspection{operation: op, answer: answer, veil: v}
+	switch response := op.response(answer.Status); {
+	case len(op.Responses) == 0:
+		in.add(assert.Unknown, op.Node, "the spec documents no response")
+	case response == nil:
+		var statuses []string
+		for _, r := range op.Responses {
+			statuses = append(statuses, r.Status)
+		}
+		in.add(assert.Broken, op.Node.Get("responses"), "the status is not documented, want %s", strings.Join(statuses, ", "))
+	default:
+		if problems, ok := errors.AsType[source.Problems](response.Err); ok {
+			in.add(assert.Unknown, response.Node, "%s", problems[0].Message)
+		}
+		for _, header := range response.Headers {
+			in.header(header)
+		}
+		in.content(response)
+	}
+	if in.findings == nil {
+		in.add(assert.Held, nil, "the answer fits the spec")
+	}
+	return in.findings
+}
+
+func (in *inspection) add(verdict assert.Verdict, at *openapi.Node, format string, args ...any) {
+	message := fmt.Sprintf("%s %d: %s", in.operation, in.answer.Status, fmt.Sprintf(format, args...))
+	in.findings = append(in.findings, Finding{verdict, message, place(at)})
+}
+
+func (in *inspection) header(h openapi.Parameter) {
+	values := in.answer.Header.Values(h.Name)
+	switch {
+	case strings.EqualFold(h.Name, "Content-Type"): // the standard says to ignore it
+	case values == nil && h.Required:
+		in.add(assert.Broken, h.Node, "the required header %s is missing", h.Name)
+	case h.Schema != nil:
+		for _, text := range values {
+			var best assert.Result
+			for i, value := range readings(text) {
+				r := assert.Conform(value, in.dialect.shared(variant{node: h.Schema}), in.veil)
+				if i == 0 || r.Verdict < best.Verdict || r.Verdict == assert.Broken && best.Verdict == assert.Broken && best.Violations[0].Keyword == "type" && r.Violations[0].Keyword != "type" {
+					best = r
+				}
+			}
+			in.conclude(best, h.Schema, "the header "+h.Name)
+		}
+	}
+}
+
+// readings returns the values that a header's text may stand for.
+func readings(text string) []any {
+	typed := func(text string) any {
+		if value, err := jsonv.Parse(text); err == nil {
+			return value
+		}
+		return text
+	}
+	var texts, values []any
+	pairs := &jsonv.Object{}
+	items := strings.Split(text, ",")
+	for i, item := range items {
+		item = strings.TrimSpace(item)
+		texts, values = append(texts, item), append(values, typed(item))
+		if key, value, exploded := strings.Cut(item, "="); exploded {
+			pairs.Members = append(pairs.Members, jsonv.Member{Key: key, Value: typed(value)})
+		} else if i%2 == 1 {
+			pairs.Members = append(pairs.Members, jsonv.Member{Key: texts[i-1].(string), Value: typed(item)})
+		}
+	}
+	return []any{text, typed(text), values, texts, jsonv.NewObject(pairs.Members)}
+}
+
+func (in *inspection) content(response *openapi.Response) {
+	a, sent := in.answer, in.answer.ContentType()
+	empty := a.Text == "" && a.Binary == nil && !a.Omitted && !a.IsStream()
+	if in.Method == http.MethodHead || a.Status < 200 || slices.Contains([]int{204, 205, 304}, a.Status) {
+		return
+	}
+	if len(response.Content) == 0 {
+		// Servers add a note to a redirect by themselves.
+		if !empty && a.Status/100 != 3 && response.Err == nil {
+			in.add(assert.Unknown, response.Node, "the answer has a body, but the spec documents none")
+		}
+		return
+	}
+	media := choose(response.Content, sent)
+	switch {
+	case media == nil && in.veil.Hides(sent):
+		in.add(assert.Unknown, response.Node, "the content type: %s", assert.ReasonMask)
+	case media == nil:
+		var types []string
+		for _, m := range response.Content {
+			types = append(types, m.Type)
+		}
+		if sent == "" {
+			sent = "missing"
+		}
+		in.add(assert.Broken, response.Node.Get("content"), "the content type is %s, want %s", sent, strings.Join(types, " or "))
+	default:
+		in.body(media)
+	}
+}
+
+func (in *inspection) body(media *openapi.Media) {
+	a := in.answer
+	essence, _ := parseType(a.ContentType())
+	resolved, err := media.Schema.Resolve()
+	isJSON := essence == "application/json" || strings.HasSuffix(essence, "+json")
+	switch {
+	case err == nil && (len(resolved.Entries()) == 0 && resolved.Value() != false || resolved.Get("format").Text() == "binary"):
+	case !isJSON && resolved.Get("type").Text() == "string":
+	case a.IsStream():
+		in.add(assert.Unknown, media.Schema, "the events of a stream are not held to a schema")
+	case !isJSON:
+		in.add(assert.Unknown, media.Schema, "the body is not JSON, so it is not held to its schema")
+	case a.Omitted:
+		in.add(assert.Unknown, media.Schema, "the body was not stored")
+	default:
+		value, _ := a.Variable("body")
+		if a.IsJSON() {
+			in.conclude(assert.Conform(value, in.dialect.shared(variant{node: media.Schema}), in.veil), media.Schema, "")
+		} else if _, err := jsonv.Parse(a.BodyText()); errors.Is(err, jsonv.ErrTooDeep) {
+			in.add(assert.Unknown, media.Schema, "the body is %v", jsonv.ErrTooDeep)
+		} else {
+			in.add(assert.Broken, media.Node, "the body is not valid JSON")
+		}
+	}
+}
+
+// conclude adds what a schema has found in the body, or else in the named header.
+func (in *inspection) conclude(r assert.Result, schema *openapi.Node, header string) {
+	subject := header
+	if header == "" {
+		subject = "the body"
+	}
+	if r.Verdict == assert.Unknown {
+		in.add(assert.Unknown, schema, "%s: a mask hides a value that the schema judges", subject)
+	}
+	for i, v := range r.Violations {
+		origin, _ := v.Origin.(*openapi.Node)
+		if keyword := origin.Get(v.Keyword); keyword != nil {
+			origin = keyword
+		}
+		path, message := v.Path, v.Message
+		if header != "" || path == "$" {
+			path = subject + path[1:]
+		}
+		if more := len(r.Violations) - mostViolations; i == mostViolations-1 && more > 0 {
+			in.add(assert.Broken, origin, "%s %s; and %d more faults", path, message, more)
+			return
+		}
+		if undecided(v) {
+			in.add(assert.Unknown, origin, "%s %s", path, message)
+		} else {
+			in.add(assert.Broken, origin, "%s %s", path, message)
+		}
+	}
+}
+
+// undecided reports whether the fault may be the schema's, and not the value's.
+func undecided(v assert.Violation) bool {
+	return v.Keyword == "" || v.Keyword == "$ref" || slices.ContainsFunc(v.Branches, func(branch []assert.Violation) bool {
+		return !slices.ContainsFunc(branch, func(inner assert.Violation) bool { return !undecided(inner) })
+	})
+}

@@ -1,0 +1,186 @@
+package conform
+
+import (
+	"errors"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/reprise/reprise/internal/jsonv"
+	"github.com/reprise/reprise/internal/openapi"
+	"github.com/reprise/reprise/internal/schema"
+)
+
+// A dialect turns a spec's schemas into JSON Schema 2020-12 for answers, one
+// level at a time and only as far as values reach. The origin of each is its *openapi.Node.
+type dialect struct {
+	legacy bool
+	known  sync.Map // by variant
+}
+
+// A variant is a schema. A bare one lacks its alternatives: it is what one of them inherits.
+type variant struct {
+	node *openapi.Node
+	bare bool
+}
+
+// shared returns the one schema of a node that is reached again and again.
+func (d *dialect) shared(v variant) *schema.Schema {
+	s, found := d.known.Load(v)
+	if !found {
+		s, _ = d.known.LoadOrStore(v, schema.Lazy(v.node, func() (any, error) { return d.translate(v) }))
+	}
+	return s.(*schema.Schema)
+}
+
+// sub returns what stands for a subschema.
+func (d *dialect) sub(n *openapi.Node) any {
+	if allowed, ok := n.Value().(bool); ok {
+		return allowed
+	}
+	if target, _ := n.Target(); target != nil && len(n.Entries()) == 1 {
+		return d.shared(variant{node: target})
+	}
+	return schema.Lazy(n, func() (any, error) { return d.translate(variant{node: n}) })
+}
+
+func (d *dialect) translate(v variant) (any, error) {
+	n := v.node
+	if _, isMap := n.Value().(*jsonv.Object); !isMap {
+		if n.Value() == nil {
+			return true, nil
+		}
+		return n.Value(), nil
+	}
+	target, err := n.Target()
+	if err != nil {
+		return nil, err
+	}
+	out, all := &jsonv.Object{}, []any{}
+	if target != nil {
+		all = append(all, d.shared(variant{node: target}))
+	}
+	if target == nil || !d.legacy { // 3.0 ignores what stands beside a $ref
+		for _, entry := range n.Entries() {
+			more, err := d.keyword(out, v, entry)
+			if all = append(all, more...); err != nil {
+				return nil, err
+			}
+		}
+	}
+	if len(all) > 0 {
+		out.Set("allOf", all)
+	}
+	switch {
+	case !n.Get("nullable").True():
+	case len(all) > 0 || n.Get("enum") != nil || n.Get("oneOf") != nil || n.Get("anyOf") != nil:
+		// By the letter these would still refuse null, which no author means.
+		return object("if", object("type", "null"), "else", out), nil
+	default:
+		out.Set("nullable", true)
+	}
+	return out, nil
+}
+
+// keyword adds one keyword of v to out, or returns schemas that must hold as well.
+// It leaves out annotations, so that a sloppy one does no harm.
+func (d *dialect) keyword(out *jsonv.Object, v variant, entry *openapi.Node) (all []any, err error) {
+	n, key, value := v.node, entry.Key(), entry.Value()
+	if value == nil && key != "const" {
+		return nil, nil
+	}
+	switch key {
+	case "type", "enum", "const", "multipleOf", "minimum", "maximum", "minLength", "maxLength", "pattern", "minItems", "maxItems",
+		"uniqueItems", "minContains", "maxContains", "minProperties", "maxProperties", "dependentRequired":
+		out.Set(key, value)
+	case "exclusiveMinimum", "exclusiveMaximum":
+		if bound := n.Get(strings.ToLower(strings.TrimPrefix(key, "exclusive"))); value == true && bound != nil {
+			out.Set(key, bound.Value())
+		} else if _, isFlag := value.(bool); !isFlag {
+			out.Set(key, value)
+		}
+	case "items", "additionalProperties", "unevaluatedItems", "unevaluatedProperties", "contains", "propertyNames", "not", "if", "then", "else":
+		out.Set(key, d.sub(entry))
+	case "properties", "patternProperties", "dependentSchemas":
+		out.Set(key, d.members(entry))
+	case "required":
+		out.Set(key, required(n))
+	case "prefixItems":
+		out.Set(key, d.list(entry))
+	case "allOf":
+		return d.inherited(n, entry), nil
+	case "oneOf", "anyOf":
+		if v.bare {
+			break
+		}
+		if all = d.discriminated(n, entry); all == nil {
+			out.Set(key, d.list(entry))
+		}
+	case "$dynamicRef":
+		err = errors.New("$dynamicRef is not supported")
+	}
+	return all, err
+}
+
+func object(pairs ...any) *jsonv.Object {
+	o := &jsonv.Object{}
+	for pair := range slices.Chunk(pairs, 2) {
+		o.Set(pair[0].(string), pair[1])
+	}
+	return o
+}
+
+func (d *dialect) list(n *openapi.Node) []any {
+	list := []any{}
+	for _, item := range n.Items() {
+		list = append(list, d.sub(item))
+	}
+	return list
+}
+
+func (d *dialect) members(n *openapi.Node) *jsonv.Object {
+	members := &jsonv.Object{}
+	for _, entry := range n.Entries() {
+		member := jsonv.Member{Key: entry.Key(), Value: d.sub(entry)}
+		if n.Key() == "properties" && writeOnly(entry) {
+			member.Value = schema.Lazy(entry, func() (any, error) { return false, nil })
+		}
+		members.Members = append(members.Members, member)
+	}
+	return members
+}
+
+func writeOnly(property *openapi.Node) bool {
+	target, _ := property.Resolve()
+	return property.Get("writeOnly").True() || target.Get("writeOnly").True()
+}
+
+// required returns the properties that an answer must have: not those that
+// are only written, by the schema itself or by one that it is joined with.
+func required(n *openapi.Node) []any {
+	skipped, seen := map[string]bool{}, map[*openapi.Node]bool{}
+	var visit func(*openapi.Node)
+	visit = func(part *openapi.Node) {
+		if part == nil || seen[part] {
+			return
+		}
+		seen[part] = true
+		for _, property := range part.Get("properties").Entries() {
+			skipped[property.Key()] = skipped[property.Key()] || writeOnly(property)
+		}
+		target, _ := part.Target()
+		for _, next := range append(part.Get("allOf").Items(), target) {
+			visit(next)
+		}
+	}
+	if visit(n); n.Parent().Key() == "allOf" {
+		visit(n.Parent().Parent())
+	}
+	names := []any{}
+	for _, name := range n.Get("required").Texts() {
+		if !skipped[name] {
+			skipped[name], names = true, append(names, name)
+		}
+	}
+	return names
+}
