@@ -22,6 +22,7 @@ import (
 	"github.com/reprise/reprise/internal/extra"
 	"github.com/reprise/reprise/internal/hidden"
 	"github.com/reprise/reprise/internal/masking"
+	"github.com/reprise/reprise/internal/model"
 	"github.com/reprise/reprise/internal/project"
 	"github.com/reprise/reprise/mask"
 )
@@ -112,6 +113,9 @@ type run struct {
 func (r *Runner) Run(ctx context.Context, jobs ...Job) (*Result, error) {
 	if r.Transport == nil {
 		return nil, errors.New("a runner.Runner needs a Transport")
+	}
+	if slices.ContainsFunc(jobs, func(job Job) bool { return job.Flow == nil || model.Of(job.Flow) == nil }) {
+		return nil, errors.New("a runner.Job needs a Flow that flow.Load returned")
 	}
 	state := &run{
 		Runner: r, Options: *hidden.In(r), masker: (*masking.Masker)(r.Masker),
