@@ -16,7 +16,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/reprise/reprise/examples/shop/api"
+	"github.com/reprise/reprise/internal/sample/shop"
 )
 
 func main() {
@@ -30,11 +30,11 @@ func main() {
 }
 
 func serve(port, version int) error {
-	newShop := map[int]func(api.Passwords) http.Handler{1: api.New, 2: api.NewV2}[version]
+	newShop := map[int]func(shop.Passwords) http.Handler{1: shop.New, 2: shop.NewV2}[version]
 	if newShop == nil {
 		return errors.New("the version is 1 or 2")
 	}
-	passwords := api.Passwords{Admin: os.Getenv("SHOP_ADMIN_PASSWORD"), Customer: os.Getenv("SHOP_CUSTOMER_PASSWORD")}
+	passwords := shop.Passwords{Admin: os.Getenv("SHOP_ADMIN_PASSWORD"), Customer: os.Getenv("SHOP_CUSTOMER_PASSWORD")}
 	if passwords.Admin == "" || passwords.Customer == "" {
 		return errors.New("set SHOP_ADMIN_PASSWORD and SHOP_CUSTOMER_PASSWORD")
 	}

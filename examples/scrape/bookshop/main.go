@@ -9,7 +9,7 @@ import (
 	"net/http"
 	"os"
 
-	"github.com/reprise/reprise/examples/scrape/site"
+	"github.com/reprise/reprise/internal/sample/bookshop"
 )
 
 func main() {
@@ -18,5 +18,5 @@ func main() {
 		log.Fatal(err)
 	}
 	fmt.Println("http://" + listener.Addr().String())
-	log.Fatal(http.Serve(listener, site.New(os.Getenv("BOOKS_KEY"))))
+	log.Fatal(http.Serve(listener, bookshop.New(os.Getenv("BOOKS_KEY"))))
 }

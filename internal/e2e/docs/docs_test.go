@@ -28,8 +28,8 @@ import (
 	"github.com/mccutchen/go-httpbin/v2/httpbin"
 	"gopkg.in/yaml.v3"
 
-	"github.com/reprise/reprise/examples/shop/api"
 	"github.com/reprise/reprise/internal/clitest"
+	"github.com/reprise/reprise/internal/sample/shop"
 )
 
 func TestMain(m *testing.M) { clitest.Main(m) }
@@ -133,8 +133,8 @@ func write(t *testing.T, dir, file, text string) {
 
 // serve starts go-httpbin and a shop, and returns the environment that names them.
 func serve(t *testing.T) []string {
-	passwords := api.Passwords{Admin: "admin-5d1e07c4", Customer: "customer-9b3f62a8"}
-	bin, shop := httptest.NewServer(httpbin.New().Handler()), httptest.NewServer(api.New(passwords))
+	passwords := shop.Passwords{Admin: "admin-5d1e07c4", Customer: "customer-9b3f62a8"}
+	bin, shop := httptest.NewServer(httpbin.New().Handler()), httptest.NewServer(shop.New(passwords))
 	t.Cleanup(bin.Close)
 	t.Cleanup(shop.Close)
 	return []string{

@@ -10,8 +10,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/reprise/reprise/examples/shop/api"
 	"github.com/reprise/reprise/internal/clitest"
+	"github.com/reprise/reprise/internal/sample/shop"
 )
 
 func TestMain(m *testing.M) { clitest.Main(m) }
@@ -21,11 +21,11 @@ func TestMain(m *testing.M) { clitest.Main(m) }
 // "idof NAME LINE" sets $NAME to the id in that line of the traffic file.
 func TestScripts(t *testing.T) {
 	clitest.Need(t, "sh")
-	passwords := api.Passwords{Admin: `adm+in/5d1e"07c4`, Customer: "cust&omer 9b3f62a8"}
+	passwords := shop.Passwords{Admin: `adm+in/5d1e"07c4`, Customer: "cust&omer 9b3f62a8"}
 	clitest.Suite{
 		Handlers: map[string]func() http.Handler{
-			"shop":  func() http.Handler { return api.New(passwords) },
-			"shop2": func() http.Handler { return api.NewV2(passwords) },
+			"shop":  func() http.Handler { return shop.New(passwords) },
+			"shop2": func() http.Handler { return shop.NewV2(passwords) },
 		},
 		Commands: map[string]func(*testscript.TestScript, bool, []string){
 			"examples": func(ts *testscript.TestScript, _ bool, _ []string) {

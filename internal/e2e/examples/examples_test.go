@@ -12,8 +12,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/reprise/reprise/examples/shop/api"
 	"github.com/reprise/reprise/internal/clitest"
+	"github.com/reprise/reprise/internal/sample/shop"
 )
 
 func TestMain(m *testing.M) { clitest.Main(m, "./examples/shop") }
@@ -30,9 +30,9 @@ func copyExamples(dir string) error {
 // In the scripts, "examples" copies the examples, and sets the passwords that
 // "serve shop" accepts, and $BIN to the folder of the programs.
 func TestScripts(t *testing.T) {
-	passwords := api.Passwords{Admin: `adm+in/5d1e"07c4`, Customer: "cust&omer 9b3f62a8"}
+	passwords := shop.Passwords{Admin: `adm+in/5d1e"07c4`, Customer: "cust&omer 9b3f62a8"}
 	clitest.Suite{
-		Handlers: map[string]func() http.Handler{"shop": func() http.Handler { return api.New(passwords) }},
+		Handlers: map[string]func() http.Handler{"shop": func() http.Handler { return shop.New(passwords) }},
 		Commands: map[string]func(*testscript.TestScript, bool, []string){
 			"examples": func(ts *testscript.TestScript, _ bool, _ []string) {
 				ts.Check(copyExamples(ts.MkAbs(".")))

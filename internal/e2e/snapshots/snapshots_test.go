@@ -15,8 +15,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/reprise/reprise/examples/scrape/site"
 	"github.com/reprise/reprise/internal/clitest"
+	"github.com/reprise/reprise/internal/sample/bookshop"
 )
 
 func TestMain(m *testing.M) { clitest.Main(m) }
@@ -28,7 +28,7 @@ func suite() clitest.Suite {
 	const key = "bk-7f3a91c2e5"
 	return clitest.Suite{
 		Handlers: map[string]func() http.Handler{
-			"books": func() http.Handler { return site.New(key) },
+			"books": func() http.Handler { return bookshop.New(key) },
 			"fatal": func() http.Handler { return http.HandlerFunc(killBrowser) },
 			"slow":  func() http.Handler { return http.HandlerFunc(answerSlowly) },
 		},

@@ -16,8 +16,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/reprise/reprise/examples/shop/api"
 	"github.com/reprise/reprise/internal/clitest"
+	"github.com/reprise/reprise/internal/sample/shop"
 )
 
 func TestMain(m *testing.M) { clitest.Main(m) }
@@ -51,8 +51,8 @@ func newProject(t *testing.T) *project {
 		must(0, os.CopyFS(filepath.Join(p.dir, folder), os.DirFS(filepath.Join(examples, folder))))
 	}
 	p.write("reprise.yaml", string(must(os.ReadFile(filepath.Join(examples, "reprise.yaml")))))
-	passwords := api.Passwords{Admin: adminPassword, Customer: customerPassword}
-	first, second := api.New(passwords), api.NewV2(passwords)
+	passwords := shop.Passwords{Admin: adminPassword, Customer: customerPassword}
+	first, second := shop.New(passwords), shop.NewV2(passwords)
 	shop := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch p.requests.Add(1); {
 		case r.URL.Path == "/page":

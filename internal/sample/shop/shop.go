@@ -1,6 +1,6 @@
-// Package api is a small shop that keeps its state in memory: something for
+// Package shop is a small shop that keeps its state in memory: something for
 // the example flows to call. Its users are alice, an admin, and bob, a customer.
-package api
+package shop
 
 import (
 	"bytes"

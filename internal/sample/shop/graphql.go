@@ -1,4 +1,4 @@
-package api
+package shop
 
 import (
 	"net/http"

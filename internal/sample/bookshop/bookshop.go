@@ -1,5 +1,5 @@
-// Package site is what the scraping examples read: a paged JSON API, and a page that a script fills.
-package site
+// Package bookshop is what the scraping examples read: a paged JSON API, and a page that a script fills.
+package bookshop
 
 import (
 	_ "embed"
