@@ -29,8 +29,7 @@ func (s *session) unowned(q *query) ([]int32, error) {
 }
 
 // standIns returns the lines that match q for a client that has secrets of its
-// own: any mask stands for one piece of the URL, and a masked origin may have
-// hidden the start of the path. The lines that spell out most of the URL win.
+// own: any mask stands for one piece of the URL. The lines that spell out most of the URL win.
 func (s *session) standIns(q *query) (lines []int32, err error) {
 	method, asked, _ := strings.Cut(q.keys[0], " ")
 	longest := 0
@@ -40,12 +39,7 @@ func (s *session) standIns(q *query) (lines []int32, err error) {
 			continue
 		}
 		_, recorded, _ := strings.Cut(s.match.key(s.Entries[i].Key), " ")
-		spans := masktext.Find(recorded)
-		found := veil.Fits(recorded, spans, asked, "/?&#")
-		path, _, _ := strings.Cut(asked, "?")
-		for at := 1; at < len(path) && !found && strings.HasPrefix(url, masktext.Bare) && !strings.HasPrefix(recorded, "/?"); at++ {
-			found = path[at] == '/' && recorded != "/" && veil.Fits(recorded, spans, asked[at:], "/?&#")
-		}
+		found := veil.Fits(recorded, masktext.Find(recorded), asked, "/?&#")
 		if found && s.match.Body {
 			line, err := s.Line(i)
 			if err != nil {

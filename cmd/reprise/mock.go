@@ -19,6 +19,7 @@ func mockCommand(system app.System) *cli.Command {
 			boolFlag("sequence", "add the match rule sequence"),
 			listFlag("ignore-query", "leave the query parameters `NAMES` out of the match"),
 			textFlag("origin", "serve only the lines recorded from `ORIGIN`"),
+			textFlag("base-path", "also serve the lines below `PATH`, which a masked origin may hide"),
 			boolFlag("cors", "let pages of any origin read the answers"),
 			textFlag("delay", "wait `MS` milliseconds before each answer"),
 			boolFlag("rewrite-links", "point links on the recorded origins at the mock"),
@@ -26,7 +27,7 @@ func mockCommand(system app.System) *cli.Command {
 		Action: func(c *cli.Context) error {
 			selected, err := selection(c)
 			o := app.MockOptions{
-				Match: selected.Match, Sequence: c.Bool("sequence"), Origin: c.String("origin"),
+				Match: selected.Match, Sequence: c.Bool("sequence"), Origin: c.String("origin"), BasePath: c.String("base-path"),
 				CORS: c.Bool("cors"), RewriteLinks: c.Bool("rewrite-links"), JSON: c.Bool("json"),
 			}
 			errs := [5]error{err}

@@ -8,10 +8,12 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"strings"
 	"sync"
 
 	"github.com/reprise/reprise/internal/child"
 	"github.com/reprise/reprise/internal/exchange"
+	"github.com/reprise/reprise/internal/guard"
 	"github.com/reprise/reprise/internal/listen"
 	"github.com/reprise/reprise/internal/masktext"
 	"github.com/reprise/reprise/internal/printable"
@@ -43,7 +45,7 @@ func Exec(system System, o ExecOptions) (code int, err error) {
 	seen, saved := &tally{faults: map[string]bool{}}, &repeats{}
 	relay.OnFault, relay.OnSave = seen.fault, saved.note
 
-	code, err = w.behindProxy(relay, o, func(environ []string) int {
+	code, err = w.behindProxy(relay, o, seen, func(environ []string) int {
 		program := exec.Command(o.Command[0], o.Command[1:]...)
 		program.Env, program.Stdin, program.Stdout, program.Stderr = environ, o.Stdin, w.Stdout.Writer, w.Stderr.Writer
 		code, err := child.Run(program, signals)
@@ -52,17 +54,26 @@ func Exec(system System, o ExecOptions) (code int, err error) {
 		}
 		return code
 	})
-	if err = cmp.Or(finish(err == nil && code == 0), err); err != nil {
+	if err = cmp.Or(finish(err == nil && code == 0 && seen.distrusted == nil), err); err != nil {
 		return code, err
 	}
 	seen.mu.Lock()
 	defer seen.mu.Unlock()
+	if seen.distrusted != nil {
+		message := "a client gave up its TLS handshake for " + strings.Join(seen.distrusted, ", ") + ", so its request never came; make it trust the CA in SSL_CERT_FILE"
+		if missed := w.listFaults(o, seen); missed != nil {
+			w.tell("reprise: " + missed.Error())
+		} else if o.Refresh {
+			w.warn("the command did not pass, so the old lines stay")
+		}
+		return code, &exchange.Error{Code: guard.CodeTLS, Message: message}
+	}
 	w.adviseOnRecording(o, code, relay.Execution.Replay.Match, saved)
 	return code, w.listFaults(o, seen)
 }
 
 // behindProxy calls run with the environment for a command, while the proxy is up.
-func (w *workspace) behindProxy(relay *proxy.Relay, o ExecOptions, run func(environ []string) int) (int, error) {
+func (w *workspace) behindProxy(relay *proxy.Relay, o ExecOptions, seen *tally, run func(environ []string) int) (int, error) {
 	authority, err := proxy.NewAuthority()
 	if err != nil {
 		return 0, err
@@ -94,7 +105,11 @@ func (w *workspace) behindProxy(relay *proxy.Relay, o ExecOptions, run func(envi
 	go func() { served <- listen.Serve(ctx, socket, forward) }()
 	code := run(environ)
 	stop()
-	return code, <-served
+	err = <-served
+	for _, host := range forward.Distrusted() {
+		seen.distrusted = append(seen.distrusted, w.masker.Hunt(host))
+	}
+	return code, err
 }
 
 // A tally counts a command's requests that got no answer, and keeps the first reasons.
@@ -103,6 +118,7 @@ type tally struct {
 	faults     map[string]bool
 	listed     []error
 	unanswered int
+	distrusted []string // hosts
 }
 
 func (t *tally) fault(err error) {

@@ -3,6 +3,7 @@ package app
 import (
 	"cmp"
 	"context"
+	"strings"
 	"time"
 
 	"github.com/reprise/reprise/internal/exchange"
@@ -18,7 +19,7 @@ type MockOptions struct {
 	Cassette           string
 	Match, IgnoreQuery []string // nil leaves them to the config
 	Sequence           bool     // adds that rule
-	Origin             string
+	Origin, BasePath   string
 	CORS, RewriteLinks bool
 	Delay              time.Duration
 	JSON               bool
@@ -29,6 +30,9 @@ func Mock(ctx context.Context, system System, o MockOptions) error {
 	if origin, _, _ := weburl.Split(o.Origin); o.Origin != "" && origin == "" {
 		return Usagef("--origin needs the start of a recorded URL, such as https://api.example.com or '***env.BASE_URL***'")
 	}
+	if o.BasePath != "" && (o.BasePath[0] != '/' || strings.ContainsAny(o.BasePath, "?#")) {
+		return Usagef("--base-path needs the start of a path, such as /api/v1")
+	}
 	w, err := open(system, o.Cassette, nil)
 	if err != nil {
 		return err
@@ -38,7 +42,7 @@ func Mock(ctx context.Context, system System, o MockOptions) error {
 		rules.Match = append([]string{"sequence"}, rules.Match...)
 	}
 	server, err := mock.Open(mock.Options{
-		Path: o.Cassette, Replay: rules, Origin: o.Origin, Mask: w.config.Mask,
+		Path: o.Cassette, Replay: rules, Origin: o.Origin, BasePath: strings.TrimRight(o.BasePath, "/"), Mask: w.config.Mask,
 		CORS: o.CORS, Delay: o.Delay, RewriteLinks: o.RewriteLinks, Limit: w.bodyLimit(),
 		OnFault: func(err error) { w.tellFault(err, "") }, Tell: w.tell,
 	})

@@ -169,6 +169,16 @@ const (
 	CodeBlind      = "cassette.mask"
 )
 
+// IsMiss reports whether err says that no line answers a call.
+func IsMiss(err error) bool {
+	fault, ok := errors.AsType[Fault](err)
+	if !ok {
+		return false
+	}
+	code, _, _ := fault.Fault()
+	return code == CodeMiss
+}
+
 // An Error is the plainest [Fault].
 type Error struct {
 	Code, Message string

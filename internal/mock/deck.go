@@ -151,14 +151,14 @@ func (d *deck) answer(asked request, header http.Header, body []byte) (method st
 		for i, execution := range tries {
 			// Only the last miss is shown, and that of HEAD is never the last.
 			call.Execution, call.Brief = execution, i < len(tries)-1 || method == http.MethodHead
-			if err = exchange.TapeOf(d.replayer).Cue(call); !isMiss(err) {
+			if err = exchange.TapeOf(d.replayer).Cue(call); !exchange.IsMiss(err) {
 				break
 			}
 		}
 		return call.Recorded, err
 	}
 	answer, err = cue(d.playing, asked.method)
-	if asked.method == http.MethodHead && isMiss(err) {
+	if asked.method == http.MethodHead && exchange.IsMiss(err) {
 		answer, err = cue(d.peeking, http.MethodGet)
 		return http.MethodGet, answer, err
 	}

@@ -14,7 +14,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/reprise/reprise/cassette"
 	"github.com/reprise/reprise/internal/content"
 	"github.com/reprise/reprise/internal/exchange"
 	"github.com/reprise/reprise/internal/listen"
@@ -30,6 +29,10 @@ type Options struct {
 	Replay model.Replay
 	Origin string // if not empty, only its lines count
 	Mask   masking.Rules
+
+	// BasePath, if not empty, is a start of paths that the lines may lack, as a
+	// masked origin hides it. It starts with a slash and ends without one.
+	BasePath string
 
 	CORS         bool // let pages of any origin read the answers
 	Delay        time.Duration
@@ -146,6 +149,9 @@ func (s *Server) find(r *http.Request) (ready *reply.Reply, err error) {
 	for {
 		d := s.current()
 		method, answer, err := d.answer(asked, header, body)
+		if below, ok := s.belowBase(asked); ok && exchange.IsMiss(err) {
+			method, answer, err = d.answer(below, header, body)
+		}
 		if errors.Is(err, errClosed) && d != s.deck.Load() {
 			continue
 		} else if err != nil {
@@ -157,6 +163,16 @@ func (s *Server) find(r *http.Request) (ready *reply.Reply, err error) {
 		}
 		return ready, nil
 	}
+}
+
+// belowBase returns the request without BasePath, if it starts with that.
+func (s *Server) belowBase(asked request) (request, bool) {
+	rest, ok := strings.CutPrefix(asked.target, s.BasePath)
+	if rest == "" || rest[0] == '?' {
+		rest = "/" + rest
+	}
+	asked.target = rest
+	return asked, ok && s.BasePath != "" && rest[0] == '/'
 }
 
 func (s *Server) prepare(ready *reply.Reply, origins []string, self string) *reply.Reply {
@@ -193,11 +209,6 @@ func allowOrigin(w http.ResponseWriter, r *http.Request) (done bool) {
 	header["Access-Control-Allow-Headers"] = r.Header["Access-Control-Request-Headers"]
 	w.WriteHeader(http.StatusNoContent)
 	return true
-}
-
-func isMiss(err error) bool {
-	_, missed := errors.AsType[*cassette.MissError](err)
-	return missed
 }
 
 var errClosed = &exchange.Error{Code: exchange.CodeUnreadable, Message: "the mock has stopped"}

@@ -9,10 +9,13 @@ import (
 	"encoding/base64"
 	"errors"
 	"io"
+	"maps"
 	"net"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
+	"sync"
 
 	"github.com/reprise/reprise/internal/listen"
 	"github.com/reprise/reprise/internal/reply"
@@ -25,6 +28,34 @@ type Forward struct {
 	Relay       *Relay
 	Authority   *Authority
 	Credentials string // "user:password", which every client must give
+
+	mu      sync.Mutex
+	tunnels map[string]tunnelState // by host
+}
+
+// A tunnelState is the most that a host's TLS tunnels have shown.
+type tunnelState int
+
+const (
+	dropped  tunnelState = iota // a client hung up in the handshake, as it may on a spare connection
+	used                        // a handshake was finished
+	rejected                    // a client sent an alert
+)
+
+func (p *Forward) note(host string, state tunnelState) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.tunnels == nil {
+		p.tunnels = map[string]tunnelState{}
+	}
+	p.tunnels[host] = max(p.tunnels[host], state)
+}
+
+// Distrusted lists the hosts whose certificate a client did not accept, so that its request never came.
+func (p *Forward) Distrusted() []string {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(p.tunnels)), func(host string) bool { return p.tunnels[host] == used })
 }
 
 func (p *Forward) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -70,10 +101,15 @@ func (p *Forward) impersonate(w http.ResponseWriter, connect *http.Request) {
 	const handshakeRecord = 0x16
 	if first[0] == handshakeRecord {
 		secure := tls.Server(conn, p.tlsConfig(connect.URL))
-		if secure.Handshake() != nil {
-			p.Relay.Warn("a client gave up its TLS handshake for " + connect.URL.Host + "; it may not trust the CA in SSL_CERT_FILE")
+		p.note(connect.URL.Host, dropped)
+		if err := secure.Handshake(); err != nil {
+			// crypto/tls has no type for an alert, and may fail to decrypt one that was sent early.
+			if alert, ok := errors.AsType[*net.OpError](err); ok && (alert.Op == "remote error" || alert.Op == "local error") {
+				p.note(connect.URL.Host, rejected)
+			}
 			return
 		}
+		p.note(connect.URL.Host, used)
 		scheme, conn = "https", secure
 	}
 	waiting := make(chan net.Conn, 1)

@@ -11,11 +11,14 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/reprise/reprise/internal/app"
+	"github.com/reprise/reprise/internal/exchange"
 	"github.com/reprise/reprise/internal/jsonv"
 	"github.com/reprise/reprise/internal/listen"
+	"github.com/reprise/reprise/internal/mcp/link"
 )
 
 // What an agent may be granted.
@@ -53,7 +56,8 @@ func Serve(ctx context.Context, system app.System, o Options) error {
 	server := mcp.NewServer(&mcp.Implementation{Name: "reprise", Version: system.Version}, &mcp.ServerOptions{Instructions: instructions})
 	(&tools{server: server, system: system, allowed: o.Allow, stopping: ctx}).add()
 	if o.Address == nil {
-		if err := server.Run(ctx, &mcp.IOTransport{Reader: o.Stdin, Writer: unclosed{system.Stdout}}); ctx.Err() == nil {
+		out := &locked{w: system.Stdout}
+		if err := server.Run(ctx, &mcp.IOTransport{Reader: wellFormed(o.Stdin, out), Writer: unclosed{out}}); ctx.Err() == nil {
 			return err
 		}
 		return nil
@@ -73,6 +77,36 @@ func Serve(ctx context.Context, system app.System, o Options) error {
 		session.Close() // which waits for its calls to stop their servers
 	}
 	return err
+}
+
+// wellFormed passes on the lines of in that are messages, and answers the others
+// itself. The SDK would end the session at the first of those.
+func wellFormed(in io.Reader, out io.Writer) io.ReadCloser {
+	r, w := io.Pipe()
+	go func() {
+		w.CloseWithError(link.EachLine(in, exchange.MaxBodyBytes, func(line []byte) bool {
+			message, err := single(line)
+			if err != nil {
+				_, err = out.Write(append(link.Malformed(err), '\n'))
+			} else {
+				_, err = w.Write(append(message, '\n'))
+			}
+			return err == nil
+		}))
+	}()
+	return r
+}
+
+// single refuses a batch too, as MCP has done since 2025-06-18.
+func single(line []byte) ([]byte, error) {
+	messages, batch, err := link.Parse(line)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := jsonrpc.DecodeMessage(messages[0].Raw); err != nil || batch {
+		return nil, link.ErrNotMessage
+	}
+	return messages[0].Raw, nil
 }
 
 type unclosed struct{ io.Writer }

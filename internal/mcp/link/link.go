@@ -16,6 +16,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/reprise/reprise/internal/exchange"
@@ -100,6 +101,15 @@ func Parse(data []byte) (messages []*Message, batch bool, err error) {
 		messages = append(messages, m)
 	}
 	return messages, batch, nil
+}
+
+// Malformed returns the answer to a line that cannot be read.
+func Malformed(err error) []byte {
+	code := jsonrpc.CodeInvalidRequest
+	if errors.Is(err, ErrNotJSON) {
+		code = jsonrpc.CodeParseError
+	}
+	return New(jsontext.Value("null"), "error", map[string]any{"code": code, "message": "reprise: cannot read the message: " + err.Error()}).Raw
 }
 
 // New returns the message with these members, as names and jsonv values in turn.

@@ -81,7 +81,7 @@ func (h *Handler) post(w http.ResponseWriter, r *http.Request, id string) {
 	}
 	messages, batch, err := link.Parse(body)
 	if err != nil {
-		writeJSON(w, http.StatusBadRequest, malformed(err))
+		writeJSON(w, http.StatusBadRequest, link.Malformed(err))
 		return
 	}
 	if messages[0].Method == "initialize" {

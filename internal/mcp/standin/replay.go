@@ -2,7 +2,6 @@ package standin
 
 import (
 	"context"
-	"errors"
 	"net/http"
 	"slices"
 	"strings"
@@ -110,7 +109,7 @@ func (p playback) handle(ctx context.Context, m *link.Message, _ http.Header, re
 	case err == nil:
 		p.noteMasks(call.Recorded)
 		answer(call.Recorded.MCPValue())
-	case !isMiss(err):
+	case !exchange.IsMiss(err):
 		answer(nil, false, err)
 	case m.Method == "ping" || m.Method == "logging/setLevel":
 		answer(&jsonv.Object{}, false, nil)
@@ -119,15 +118,6 @@ func (p playback) handle(ctx context.Context, m *link.Message, _ http.Header, re
 	default:
 		go func() { answer(p.passThrough(ctx, call, m)) }()
 	}
-}
-
-func isMiss(err error) bool {
-	fault, ok := errors.AsType[exchange.Fault](err)
-	if !ok {
-		return false
-	}
-	code, _, _ := fault.Fault()
-	return code == exchange.CodeMiss
 }
 
 func (p *Player) noteMasks(answer *exchange.Answer) {

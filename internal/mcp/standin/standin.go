@@ -9,7 +9,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 
 	"github.com/reprise/reprise/internal/exchange"
@@ -86,15 +85,6 @@ func refuse(m *link.Message, err error, reply replier) {
 	code, message, details := fault.Fault()
 	text := "reprise: " + strings.Join(append([]string{message}, details...), "; ")
 	reply(link.New(m.ID, "error", map[string]any{"code": jsonrpc.CodeInternalError, "message": text, "data": map[string]any{"code": code}}).Raw, err)
-}
-
-// malformed answers what link.Parse refused.
-func malformed(err error) []byte {
-	code := jsonrpc.CodeInvalidRequest
-	if errors.Is(err, link.ErrNotJSON) {
-		code = jsonrpc.CodeParseError
-	}
-	return link.New(jsontext.Value("null"), "error", map[string]any{"code": code, "message": "reprise: cannot read the message: " + err.Error()}).Raw
 }
 
 // replierFor returns the replier for what a client sent at once, and nil if that

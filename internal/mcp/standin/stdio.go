@@ -51,7 +51,7 @@ func ServeStdio(ctx context.Context, server Server, in io.Reader, out io.Writer)
 		err := link.EachLine(in, exchange.MaxBodyBytes, func(line []byte) bool {
 			messages, batch, err := link.Parse(line)
 			if err != nil {
-				client.push(malformed(err))
+				client.push(link.Malformed(err))
 			}
 			reply := replierFor(messages, batch, func(answer []byte, _ error) { client.push(answer) })
 			for _, m := range messages {
