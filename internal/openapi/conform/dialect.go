@@ -14,8 +14,9 @@ import (
 // A dialect turns a spec's schemas into JSON Schema 2020-12 for answers, one
 // level at a time and only as far as values reach. The origin of each is its *openapi.Node.
 type dialect struct {
-	legacy bool
-	known  sync.Map // by variant
+	legacy   bool
+	requests bool     // it is for requests after all
+	known    sync.Map // by variant
 }
 
 // A variant is a schema. A bare one lacks its alternatives: it is what one of them inherits.
@@ -104,7 +105,7 @@ func (d *dialect) keyword(out *jsonv.Object, v variant, entry *openapi.Node) (al
 	case "properties", "patternProperties", "dependentSchemas":
 		out.Set(key, d.members(entry))
 	case "required":
-		out.Set(key, required(n))
+		out.Set(key, d.required(n))
 	case "prefixItems":
 		out.Set(key, d.list(entry))
 	case "allOf":
@@ -142,7 +143,7 @@ func (d *dialect) members(n *openapi.Node) *jsonv.Object {
 	members := &jsonv.Object{}
 	for _, entry := range n.Entries() {
 		member := jsonv.Member{Key: entry.Key(), Value: d.sub(entry)}
-		if n.Key() == "properties" && writeOnly(entry) {
+		if n.Key() == "properties" && d.isOneWay(entry) {
 			member.Value = schema.Lazy(entry, func() (any, error) { return false, nil })
 		}
 		members.Members = append(members.Members, member)
@@ -150,14 +151,19 @@ func (d *dialect) members(n *openapi.Node) *jsonv.Object {
 	return members
 }
 
-func writeOnly(property *openapi.Node) bool {
+// isOneWay reports whether a property travels only in the other direction.
+func (d *dialect) isOneWay(property *openapi.Node) bool {
+	keyword := "writeOnly"
+	if d.requests {
+		keyword = "readOnly"
+	}
 	target, _ := property.Resolve()
-	return property.Get("writeOnly").True() || target.Get("writeOnly").True()
+	return property.Get(keyword).True() || target.Get(keyword).True()
 }
 
 // required returns the properties that an answer must have: not those that
 // are only written, by the schema itself or by one that it is joined with.
-func required(n *openapi.Node) []any {
+func (d *dialect) required(n *openapi.Node) []any {
 	skipped, seen := map[string]bool{}, map[*openapi.Node]bool{}
 	var visit func(*openapi.Node)
 	visit = func(part *openapi.Node) {
@@ -166,7 +172,7 @@ func required(n *openapi.Node) []any {
 		}
 		seen[part] = true
 		for _, property := range part.Get("properties").Entries() {
-			skipped[property.Key()] = skipped[property.Key()] || writeOnly(property)
+			skipped[property.Key()] = skipped[property.Key()] || d.isOneWay(property)
 		}
 		target, _ := part.Target()
 		for _, next := range append(part.Get("allOf").Items(), target) {
