@@ -31,7 +31,7 @@ func runCommand(system app.System) *cli.Command {
 			matchFlag(),
 			boolFlag("streams", "record and replay SSE and WebSocket steps"),
 			boolFlag("dry-run", "show the masked requests, and send nothing"),
-		}, inputFlags(), extractionFlags(), []cli.Flag{
+		}, inputFlags(), extractionFlags(), openAPIFlags(), []cli.Flag{
 			listFlag("tags", "run only flows with one of these `TAGS`"),
 			listFlag("exclude-tags", "leave out flows with one of these `TAGS`"),
 			textFlag("shard", "run part `I/N` of the flow executions"),
@@ -68,7 +68,7 @@ func verdict(result *runner.Result, dryRun bool) error {
 		return exit(exitInterrupted)
 	case summary.Errored > 0:
 		return exit(exitErrored)
-	case summary.Failed > 0:
+	case result.Status() == runner.Failed:
 		return exit(exitFailed)
 	case summary.Passed == 0 && !dryRun:
 		return app.Usagef("no step ran: every one was skipped")
@@ -91,6 +91,9 @@ func runOptions(c *cli.Context) (o app.RunOptions, err error) {
 		return o, err
 	}
 	if o.Reports, err = commaList(c, "report"); err != nil {
+		return o, err
+	}
+	if o.OpenAPI, err = openAPIOptions(c); err != nil {
 		return o, err
 	}
 	o.Paths = c.Args().Slice()

@@ -13,6 +13,7 @@ import (
 	"github.com/reprise/reprise/internal/exchange"
 	"github.com/reprise/reprise/internal/extra"
 	"github.com/reprise/reprise/internal/hidden"
+	"github.com/reprise/reprise/internal/openapi/conform"
 	"github.com/reprise/reprise/internal/tape"
 	"github.com/reprise/reprise/mask"
 	"github.com/reprise/reprise/runner"
@@ -23,6 +24,7 @@ type RunOptions struct {
 	Selection
 	Output
 	Extraction
+	OpenAPI OpenAPI
 
 	Record, Replay   string // cassettes; at most one is set
 	Compare          string // a cassette that a live run is held to
@@ -52,6 +54,7 @@ type session struct {
 	replayer *cassette.Replayer
 	recorder *cassette.Recorder
 	browser  exchange.Browser // nil on replay
+	specs    *conform.Checker // nil if there are none
 
 	// For the record and test commands: the fixture at hand, and a look at each job's result before it is shown.
 	fixture  *fixture
@@ -93,6 +96,9 @@ func (s *session) run(ctx context.Context) (*runner.Result, error) {
 	}
 	if !s.DryRun {
 		reports.emptyOld()
+	}
+	if err := s.prepareSpecs(); err != nil {
+		return nil, err
 	}
 	if err := s.selectJobs(); err != nil {
 		return nil, err
@@ -148,7 +154,7 @@ func (s *session) newRunner(transport http.RoundTripper) *runner.Runner {
 		Transport: transport, Masker: (*mask.Masker)(s.masker), LookupEnv: s.LookupEnv, Root: s.project.Root,
 		Vars: s.Vars, Secrets: s.Secrets, UserAgent: "reprise/" + s.Version, AllowProtected: s.AllowProtected,
 	}
-	*hidden.In(r) = extra.Options{Browser: s.browser, Reveal: s.NoMask || !s.config.Run.Mask}
+	*hidden.In(r) = extra.Options{Browser: s.browser, Specs: s.specs, Reveal: s.NoMask || !s.config.Run.Mask}
 	return r
 }
 
@@ -188,6 +194,7 @@ func (s *session) execute(ctx context.Context, transport http.RoundTripper, repo
 		return nil, err
 	}
 	result.ID, result.NotRun = id, s.notRun
+	s.addCoverage(result)
 
 	var recordErr error
 	if s.recorder != nil {

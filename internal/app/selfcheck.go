@@ -96,7 +96,7 @@ func (s *session) selfCheck(ctx context.Context, live *runner.Result) {
 		}
 	}
 	r := s.sandbox(replayer)
-	r.AllowProtected, r.Parallel = s.AllowProtected, 2
+	r.AllowProtected, r.Parallel, hidden.In(r).Specs = s.AllowProtected, 2, s.specs
 	replayed, err := r.Run(ctx, jobs...)
 	if err != nil {
 		return

@@ -41,6 +41,7 @@ func Validate(system System, selection Selection, json, text bool) error {
 	l := w.newLoader(selection)
 	targets := l.discovered()
 	l.loadJobs(targets)
+	l.loadSpecs(w.config.Run.OpenAPI)
 	problems, invalid := errors.AsType[source.Problems](l.err())
 	switch {
 	case len(targets) == 0 && !invalid:
@@ -91,7 +92,7 @@ func (l *loader) printValidation(targets []target) error {
 		files = append(files, file)
 	}
 	for _, p := range l.byTarget[""] {
-		files = append(files, validatedFile{Path: p.File, Errors: []validatedProblem{{Message: p.Message}}})
+		files = append(files, validatedFile{Path: p.File, Errors: []validatedProblem{{Message: l.masker.Hunt(p.Message), Hint: p.Hint, Line: p.Line, Column: p.Column}}})
 	}
 	return l.printJSON(struct {
 		Version int             `json:"version"`

@@ -41,6 +41,7 @@ type Run struct {
 	History    bool
 	Mask       bool
 	Jobs       int
+	OpenAPI    []string // absolute
 }
 
 // UI holds the defaults for the flags of the ui command.
@@ -103,7 +104,7 @@ func find(root, cwd string) (string, error) {
 
 func (c *Config) decode(root *yamlfile.Node) {
 	top := root.Map("run", "ui", "http", "guard", "replay", "mask", "browser", "mcp", "destinations", "drift")
-	c.Run.decode(top.Get("run"))
+	c.Run.decode(top.Get("run"), filepath.Dir(c.File))
 	c.UI.decode(top.Get("ui"))
 	var http yamlfile.Map
 	c.HTTP, http = settings.HTTP(top.Get("http"), "proxy", "tls")
@@ -118,13 +119,17 @@ func (c *Config) decode(root *yamlfile.Node) {
 	c.MCP = decodeMCP(top.Get("mcp"), filepath.Dir(c.File))
 }
 
-func (r *Run) decode(n *yamlfile.Node) {
-	m := n.MapExcept(func(entry *yamlfile.Node) bool {
-		if entry.Key() == "openapi" {
-			entry.ReportKey("run.openapi is not supported", "remove it")
+func (r *Run) decode(n *yamlfile.Node, dir string) {
+	m := n.Map("env", "report", "reportFile", "history", "mask", "jobs", "openapi")
+	specs := []*yamlfile.Node{m.Get("openapi")}
+	if specs[0].Kind() == yamlfile.List {
+		specs = specs[0].Items()
+	}
+	for _, spec := range specs {
+		if path, ok := spec.NonEmpty(); ok {
+			r.OpenAPI = append(r.OpenAPI, absolute(path, dir))
 		}
-		return entry.Key() == "openapi"
-	}, "env", "report", "reportFile", "history", "mask", "jobs")
+	}
 	r.Env, _ = m.Get("env").NonEmpty()
 	r.Report = decodeReports(m.Get("report"))
 	r.ReportFile, _ = m.Get("reportFile").NonEmpty()

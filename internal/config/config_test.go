@@ -110,7 +110,7 @@ func TestProblems(t *testing.T) {
 	for content, want := range map[string]string{
 		"rnu: {}":                         `:1:1: unknown key "rnu" (did you mean "run"?)`,
 		"run: {jobs: 33}":                 "from 1 to 32",
-		"run: {openapi: a.yaml}":          "run.openapi is not supported",
+		"run: {openapi: [a.yaml, '']}":    "must not be empty",
 		"run: {report: [tap, tap]}":       "named twice",
 		"run: {report: xml}":              `unknown report "xml"`,
 		"http: {proxy: 'proxy.test:80'}":  "must be an http or https URL",

@@ -19,6 +19,11 @@ properties:
       history: { type: boolean, default: true, description: Keep a history of steps. }
       mask: { type: boolean, default: true, description: Mask secrets on stdout. Files are always masked. }
       jobs: { type: integer, minimum: 1, maximum: 32, default: 1, description: How many flows run at once. }
+      openapi:
+        description: "OpenAPI specs that every answer is checked against, from this file's folder."
+        anyOf:
+          - { $ref: "#/$defs/name" }
+          - { type: array, items: { $ref: "#/$defs/name" } }
   ui:
     description: Accepted so that a klaus config loads.
     type: object
