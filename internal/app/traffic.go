@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/reprise/reprise/internal/project"
 	"github.com/reprise/reprise/internal/traffic"
 )
 
@@ -53,18 +54,14 @@ func ImportTraffic(system System, id string) (*SavedTest, error) {
 }
 
 // writeNumbered writes NAME.yaml, or if that is taken NAME-2.yaml, and so on.
-func writeNumbered(dir, name string, text []byte) (string, error) {
+func writeNumbered(dir, name, text string) (string, error) {
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return "", err
 	}
 	path := filepath.Join(dir, name+".yaml")
 	for n := 2; ; n++ {
-		file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
-		if err == nil {
-			_, err = file.Write(text)
-			return path, errors.Join(err, file.Close())
-		} else if !errors.Is(err, fs.ErrExist) {
-			return "", err
+		if err := project.Create(path, text); !errors.Is(err, fs.ErrExist) {
+			return path, err
 		}
 		path = filepath.Join(dir, fmt.Sprintf("%s-%d.yaml", name, n))
 	}
