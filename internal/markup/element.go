@@ -24,7 +24,7 @@ func (q *Query) Each(doc *Document) ([]any, error) {
 	}
 	switch {
 	case q.css == nil:
-		if nodes, ok := q.evaluate(doc).(*xpath.NodeIterator); ok {
+		if nodes, ok := q.evaluate(doc).([]navigator); ok {
 			for i, at := range inOrder(doc, nodes) {
 				if at.NodeType() == xpath.ElementNode {
 					matches[i] = &Document{root: at.node, isXML: doc.isXML}
@@ -53,11 +53,10 @@ func (d *Document) Attr(name string) (string, bool) {
 }
 
 // inOrder gives each node once and in document order, which the engine does not.
-func inOrder(doc *Document, nodes *xpath.NodeIterator) []navigator {
+func inOrder(doc *Document, nodes []navigator) []navigator {
 	matched := map[navigator]bool{}
 	var top *html.Node // the lowest node that holds them all
-	for nodes.MoveNext() {
-		at := *nodes.Current().(*navigator)
+	for _, at := range nodes {
 		matched[at], top = true, cmp.Or(top, at.node)
 		for top.Parent != nil && !holds(top, at.node) {
 			top = top.Parent

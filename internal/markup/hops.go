@@ -66,7 +66,7 @@ func outline(text string) string {
 	return string(shape)
 }
 
-// evaluate gives the engine's result, or nil if a hop leads nowhere. A compiled
+// evaluate gives a scalar, a []navigator, or nil if a hop leads nowhere. A compiled
 // expression keeps the state of its evaluation, so it cannot be shared.
 func (q *Query) evaluate(doc *Document) any {
 	at := &navigator{doc, doc.root, noAttr}
@@ -77,5 +77,16 @@ func (q *Query) evaluate(doc *Document) any {
 		}
 		at = nodes.Current().(*navigator)
 	}
-	return xpath.MustCompile(q.rest).Evaluate(at)
+	if q.far != nil {
+		nodes := []navigator{*at}
+		for _, step := range q.far {
+			nodes = step.from(nodes)
+		}
+		return selectFrom(nodes, q.rest)
+	}
+	result := xpath.MustCompile(q.rest).Evaluate(at)
+	if nodes, ok := result.(*xpath.NodeIterator); ok {
+		return appendNodes(nil, nodes)
+	}
+	return result
 }

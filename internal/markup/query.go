@@ -18,6 +18,7 @@ type Query struct {
 	attr string
 
 	hops []string // see splitHops
+	far  []farStep
 	rest string
 }
 

@@ -18,6 +18,7 @@ func CompileXPath(text string) (*Query, error) {
 	}
 	q := &Query{text: text}
 	q.hops, q.rest = splitHops(text)
+	q.far, q.rest = splitFar(q.rest)
 	return q, nil
 }
 
@@ -66,7 +67,7 @@ func (q *Query) selectXPath(doc *Document) (value any, found bool, err error) {
 	}()
 	switch result := q.evaluate(doc).(type) {
 	case nil:
-	case *xpath.NodeIterator:
+	case []navigator:
 		texts := textsInOrder(doc, result)
 		return oneOrMany(texts), len(texts) > 0, nil
 	case float64:
@@ -80,7 +81,7 @@ func (q *Query) selectXPath(doc *Document) (value any, found bool, err error) {
 	return value, value != nil, err
 }
 
-func textsInOrder(doc *Document, nodes *xpath.NodeIterator) (texts []any) {
+func textsInOrder(doc *Document, nodes []navigator) (texts []any) {
 	for _, at := range inOrder(doc, nodes) {
 		if at.attr == noAttr {
 			texts = append(texts, strings.TrimSpace(at.Value()))
