@@ -69,6 +69,8 @@ func (a *attempt) evaluateLive(c *check, e *evaluation) (err error) {
 	// Only now, with both sides at hand, is it certain that masks alone turn this check round.
 	if c.result.Verdict != assert.Unknown && c.display.Verdict != assert.Unknown && c.result.Verdict != c.display.Verdict {
 		a.notes.Veiled = append(a.notes.Veiled, checkPrint(c.shown, e))
+	} else if c.display.Hinges && c.result.Verdict == assert.Held {
+		a.notes.Held = append(a.notes.Held, checkPrint(c.shown, e))
 	}
 	return nil
 }
@@ -79,6 +81,10 @@ func (a *attempt) evaluateReplayed(c *check, e *evaluation) (err error) {
 		return err
 	}
 	c.display = c.result
+	if c.result.Hinges && !slices.Contains(recorded.Held, checkPrint(c.shown, e)) {
+		c.result = assert.Result{Verdict: assert.Unknown, Reason: assert.ReasonUnproven}
+		return nil
+	}
 	veiled := len(recorded.Veiled) > 0 && slices.Contains(recorded.Veiled, checkPrint(c.shown, e))
 	if veiled {
 		c.result = assert.Result{Verdict: assert.Unknown, Reason: assert.ReasonMask}

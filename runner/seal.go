@@ -25,12 +25,30 @@ func (f *FlowResult) reseal() {
 	late := masker.Late()
 	for _, step := range f.Steps {
 		if late != f.sealed.late {
+			masker.HuntStream(step.Response.items()...)
 			step.mapText(masker.Hunt)
 		}
 		// A source line is no text that the masker has seen, so it cannot count as late.
 		step.eachLocation(func(at *flow.Location) { *at = source.Masked(*at, masker.Excerpt) })
 	}
 	f.sealed.late = late
+}
+
+// items returns the texts over which a stream may have split a secret.
+func (r *Response) items() (items []*string) {
+	if r == nil {
+		return nil
+	}
+	if r.Body != nil && masking.HasItems(r.Body.Text) {
+		items = append(items, &r.Body.Text)
+	}
+	for i := range r.Events {
+		items = append(items, &r.Events[i].Data)
+	}
+	for i := range r.Messages {
+		items = append(items, &r.Messages[i])
+	}
+	return items
 }
 
 func (s *StepResult) eachLocation(visit func(*flow.Location)) {

@@ -66,7 +66,10 @@ func (o *output) flow(f *runner.FlowResult) {
 func (o *output) rescrub() {
 	if late := o.masker.Late(); late != o.late {
 		o.late = late
-		o.history.Rescrub(o.masker.Hunt)
+		o.history.Rescrub(func(text string) string {
+			o.masker.HuntStream(&text)
+			return text
+		})
 	}
 }
 

@@ -144,10 +144,8 @@ func (s *shelf) scanLine(position int32, line *tape.Line) (findings []finding) {
 	file, number := s.Place(position)
 	masker, texts := s.maskerOf(line), line.Texts()
 	for _, side := range slices.Sorted(maps.Keys(texts)) {
-		for _, message := range texts[side] {
-			for _, found := range masker.Scan(message) {
-				findings = append(findings, finding{file, number, side + " " + masker.Hunt(found.Place), found.Kind})
-			}
+		for _, found := range masker.Scan(texts[side]...) {
+			findings = append(findings, finding{file, number, side + " " + masker.Hunt(found.Place), found.Kind})
 		}
 	}
 	if answer := line.Answer(); answer.Binary != nil && !answer.DeclaresText() && exchange.BinaryHolds(masker, answer.Binary) {

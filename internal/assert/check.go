@@ -32,6 +32,7 @@ type Result struct {
 	Verdict Verdict
 	Got     any
 	Found   bool
+	Hinges  bool // it held, but might not with the secrets in place of their masks
 
 	Reason     string      // why it is Unknown, or why it could not be evaluated
 	Violations []Violation // of a schema
@@ -49,6 +50,13 @@ const (
 // values are masks. An error means that the step cannot go on.
 func Evaluate(c *model.Check, o *Outcome, scope template.Scope, v *veil.Veil) (Result, error) {
 	m := matcher{c, v}
+	r, err := m.evaluate(o, scope)
+	r.Hinges = r.Verdict == Held && (r.Hinges || m.hinges(o))
+	return r, err
+}
+
+func (m matcher) evaluate(o *Outcome, scope template.Scope) (Result, error) {
+	c, v := m.Check, m.veil
 	switch c.Subject {
 	case model.Status:
 		return Result{Verdict: m.status(o.Status, c.Want), Got: jsonv.Int(o.Status), Found: true}.explained(), nil

@@ -25,9 +25,12 @@ func expression(e *template.Expr, o *Outcome, scope template.Scope, v *veil.Veil
 		if held && v == nil && !o.Replayed {
 			continue
 		}
-		if reason := unseen(part, part.Operands(scope), held, o, v); reason != "" {
+		operands := slices.DeleteFunc(part.Operands(scope), func(op template.Operand) bool { return op.Computed })
+		if reason := unseen(part, operands, held, o, v); reason != "" {
 			r.Verdict, r.Reason = Unknown, reason
-		} else if !held {
+		} else if held {
+			r.Hinges = r.Hinges || expressionHinges(part, operands, scope, v)
+		} else {
 			r = Result{Verdict: Broken, Operands: e.Operands(scope)}
 			if err != nil {
 				r.Reason = err.Error()
@@ -40,7 +43,6 @@ func expression(e *template.Expr, o *Outcome, scope template.Scope, v *veil.Veil
 
 // unseen returns why a condition with these operands says nothing on replay, or "".
 func unseen(e *template.Expr, operands []template.Operand, held bool, o *Outcome, v *veil.Veil) string {
-	operands = slices.DeleteFunc(operands, func(op template.Operand) bool { return op.Computed })
 	var masked []template.Operand
 	for _, op := range operands {
 		switch {

@@ -98,6 +98,7 @@ type Notes struct {
 	Vars      map[string]string
 	Masked    []string // names of env variables
 	Veiled    []string // fingerprints of checks and captures that need what a mask hides
+	Held      []string // fingerprints of checks that held, which the masked answer cannot prove
 }
 
 // A Call is one request on its way through a tape.

@@ -124,6 +124,7 @@ type Answer struct {
 	// These describe an answer that is masked.
 	Lookalikes []string // names of ***text*** that the server wrote, which is no mask
 	Veiled     []string // see [Notes]
+	Held       []string // likewise
 	Bare       bool     // klaus masked it, with ***
 }
 

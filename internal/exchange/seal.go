@@ -146,18 +146,18 @@ func answerMessages(a *Answer, spots []masking.Spot) []*masking.Message {
 	if a == nil {
 		return nil
 	}
-	messages := []*masking.Message{{Header: a.Header, Body: a.Text, Spots: spots}}
+	messages := []*masking.Message{{Header: a.Header, Body: a.Text, Spots: spots, Item: masking.HasItems(a.Text)}}
 	if a.Binary != nil && !a.DeclaresText() {
 		messages[0].Body = ""
 	}
 	for _, e := range a.Events {
-		messages = append(messages, &masking.Message{Body: e.Event}, &masking.Message{Body: e.ID}, &masking.Message{Body: e.Data, Spots: spots})
+		messages = append(messages, &masking.Message{Body: e.Event}, &masking.Message{Body: e.ID}, &masking.Message{Body: e.Data, Spots: spots, Item: true})
 	}
 	for _, text := range a.Messages {
-		messages = append(messages, &masking.Message{Body: text, Spots: spots})
+		messages = append(messages, &masking.Message{Body: text, Spots: spots, Item: true})
 	}
 	for _, fetch := range a.Matched {
-		messages = append(messages, &masking.Message{URL: fetch.URL, Body: fetch.Body, Spots: spots})
+		messages = append(messages, &masking.Message{URL: fetch.URL, Body: fetch.Body, Spots: spots, Item: masking.HasItems(fetch.Body)})
 	}
 	return messages
 }

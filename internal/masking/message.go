@@ -16,6 +16,9 @@ type Message struct {
 	Header http.Header // names in any case
 	Body   string      // decoded text; its format comes from Content-Type and from looking
 	Spots  []Spot
+
+	// Item marks a body that is a stream or an item of one, so that a secret may go on in the next.
+	Item bool
 }
 
 // A Spot is a secret too short to hunt, to be masked in one message only: where it
@@ -112,11 +115,12 @@ func (m *Masker) Mask(messages ...*Message) {
 	for _, d := range all {
 		d.each(m.number)
 	}
+	split := splitIn(messages, &m.hunted)
 	for i, msg := range messages {
 		d := &all[i]
 		msg.URL = m.replace(msg.URL, d.url, false)
 		msg.Header = m.maskHeader(msg.Header, d)
-		msg.Body = m.replace(msg.Body, d.body, strings.Contains(d.contentType, "json"))
+		msg.Body = m.replace(msg.Body, d.body, strings.Contains(d.contentType, "json"), split[i]...)
 	}
 }
 

@@ -15,7 +15,7 @@ import (
 // A cut is a part of a text that gives way to a secret's mask.
 type cut struct {
 	start, end  int
-	name, value string
+	name, value string // both empty for a later piece of a split secret, which is only taken out
 	quote       string // goes on both sides of the mask, where that replaces a JSON number
 }
 
@@ -24,9 +24,9 @@ func (c cut) within(start, end int) cut {
 	return c
 }
 
-// replace masks the findings and every hunted secret in text.
-func (m *Masker) replace(text string, findings []detect.Finding, declaredJSON bool) string {
-	cuts := m.cuts(text, findings, m.hunted.Pass(text))
+// replace masks the findings, the pieces of split secrets and every hunted secret in text.
+func (m *Masker) replace(text string, findings []detect.Finding, declaredJSON bool, pieces ...hunt.Hit) string {
+	cuts := m.cuts(text, findings, append(m.hunted.Pass(text), pieces...))
 	if len(cuts) == 0 {
 		return text
 	}
@@ -77,7 +77,7 @@ func (m *Masker) write(text string, cuts []cut) string {
 	done := 0
 	for _, c := range cuts {
 		mask, ok := m.Known(c.value)
-		if !ok { // only in an excerpt, which teaches nothing
+		if !ok && c.name+c.value != "" { // only in an excerpt, which teaches nothing
 			mask = masktext.Of(c.name)
 		}
 		for _, s := range [...]string{text[done:max(done, c.start)], c.quote, mask, c.quote} {

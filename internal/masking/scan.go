@@ -9,6 +9,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/reprise/reprise/internal/detect"
+	"github.com/reprise/reprise/internal/hunt"
 	"github.com/reprise/reprise/internal/jsonv"
 	"github.com/reprise/reprise/internal/masktext"
 )
@@ -19,9 +20,17 @@ type Finding struct {
 	Kind  string // such as "credential", "cookie", "JWT" or "known secret"
 }
 
-// Scan returns what [Masker.Mask] would mask in msg, and learns nothing.
+// Scan returns what [Masker.Mask] would mask in the messages, and learns nothing.
 // It is meant for stored text, so whatever has the form of a mask counts as one.
-func (m *Masker) Scan(msg *Message) []Finding {
+func (m *Masker) Scan(messages ...*Message) (found []Finding) {
+	split := splitIn(messages, &m.hunted)
+	for i, msg := range messages {
+		found = append(found, m.scanMessage(msg, split[i])...)
+	}
+	return found
+}
+
+func (m *Masker) scanMessage(msg *Message, pieces []hunt.Hit) []Finding {
 	rules := m.rules
 	rules.Masks = masktext.Find
 	d := detectIn(&rules, msg)
@@ -33,11 +42,11 @@ func (m *Masker) Scan(msg *Message) []Finding {
 			found = m.scan(found, "header "+strings.ToLower(name), value, d.header(name, i), false)
 		}
 	}
-	return m.scan(found, "body", msg.Body, d.body, strings.Contains(d.contentType, "json"))
+	return m.scan(found, "body", msg.Body, d.body, strings.Contains(d.contentType, "json"), pieces...)
 }
 
-func (m *Masker) scan(found []Finding, part, text string, findings []detect.Finding, declaredJSON bool) []Finding {
-	cuts := m.cuts(text, findings, m.hunted.Find(text))
+func (m *Masker) scan(found []Finding, part, text string, findings []detect.Finding, declaredJSON bool, pieces ...hunt.Hit) []Finding {
+	cuts := m.cuts(text, findings, append(m.hunted.Find(text), pieces...))
 	if len(cuts) == 0 {
 		return found
 	}

@@ -60,6 +60,7 @@ type Line struct {
 	Masked     []string            `json:"masked,omitempty"`
 	Searched   []string            `json:"searched,omitempty"`
 	Veiled     []string            `json:"veiled,omitempty"`
+	Held       []string            `json:"held,omitempty"`
 	Lookalikes []string            `json:"lookalikes,omitempty"`
 
 	Kind     string           `json:"kind,omitempty"`
@@ -88,7 +89,7 @@ func NewLine(call *exchange.Call, notes exchange.Notes) *Line {
 	l := &Line{
 		V: Version, Flow: owner.Flow, Step: call.Step, Env: owner.Env, Data: owner.Data, Row: owner.Row,
 		Again: call.Again, Kind: call.Kind, Request: &Request{},
-		Generated: notes.Generated, Vars: notes.Vars, Masked: notes.Masked, Veiled: notes.Veiled,
+		Generated: notes.Generated, Vars: notes.Vars, Masked: notes.Masked, Veiled: notes.Veiled, Held: notes.Held,
 	}
 	l.fill(call.Sealed())
 	l.maskNotes(call.Execution.Masker)
@@ -173,7 +174,7 @@ func (l *Line) Answer() *exchange.Answer {
 	a := &exchange.Answer{
 		Status: l.Status, Header: header(l.Headers), Text: l.BodyText, Omitted: l.BodyOmitted,
 		Events: l.Events, Messages: l.Messages,
-		Lookalikes: l.Lookalikes, Veiled: l.Veiled, Bare: l.Request == nil,
+		Lookalikes: l.Lookalikes, Veiled: l.Veiled, Held: l.Held, Bare: l.Request == nil,
 	}
 	if l.Kind == exchange.KindVisit {
 		a.Text, a.Matched = l.Document, append([]exchange.Fetch{}, l.Matched...)

@@ -1,6 +1,10 @@
 package template
 
-import "github.com/expr-lang/expr/ast"
+import (
+	"strings"
+
+	"github.com/expr-lang/expr/ast"
+)
 
 // Item stands, among the names of [Expr.Inspects], for the items of a list themselves.
 const Item = "#"
@@ -50,4 +54,34 @@ func inspect(node ast.Node, judged bool, names *[]string) {
 	for _, child := range children(node) {
 		inspect(*child, judged || !inherits, names)
 	}
+}
+
+// Searches returns the strings that are written in e, and whether it may hold
+// because a pattern does not match a text that is more than one member.
+func (e *Expr) Searches() (texts []string, byPattern bool) {
+	var visit func(ast.Node)
+	visit = func(node ast.Node) {
+		switch n := node.(type) {
+		case *ast.StringNode:
+			texts = append(texts, n.Value)
+		case *ast.MemberNode:
+			visit(n.Node)
+			return
+		case *ast.BinaryNode:
+			_, ofMember := n.Left.(*ast.MemberNode)
+			byPattern = byPattern || n.Operator == "matches" && !ofMember && (node != e.tree || LooksAround(e.source))
+		}
+		for _, child := range children(node) {
+			visit(*child)
+		}
+	}
+	if e.tree != nil {
+		visit(e.tree)
+	}
+	return texts, byPattern
+}
+
+// LooksAround reports whether a pattern has a negative lookahead or lookbehind.
+func LooksAround(pattern string) bool {
+	return strings.Contains(pattern, "(?!") || strings.Contains(pattern, "(?<!")
 }
