@@ -77,7 +77,7 @@ func reportQuery(n *yamlfile.Node, language string, err error) {
 // invalid words a compiler's error, which may itself begin by calling the text invalid.
 func invalid(language string, err error) string {
 	reason := err.Error()
-	for _, opening := range []string{"invalid regular expression: ", "invalid schema: "} {
+	for _, opening := range []string{"invalid regular expression: ", "invalid schema: ", "invalid " + language + ": "} {
 		reason = strings.TrimPrefix(reason, opening)
 	}
 	return "invalid " + language + ": " + reason

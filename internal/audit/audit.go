@@ -3,6 +3,7 @@
 package audit
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -135,10 +136,9 @@ func (l Log) Last(n int, warn func(string)) ([]*Entry, error) {
 	err = jsonl.Lines(file, func(number int, line []byte, _ bool) error {
 		e := &Entry{}
 		switch readable := json.Unmarshal(line, e) == nil && e.ID != ""; {
-		case e.V > version:
-			warn(fmt.Sprintf("%s:%d: skipped a line: %v", file.Name(), number, jsonl.CheckVersion(e.V, version)))
-		case !readable:
-			warn(fmt.Sprintf("%s:%d is not an audit line", file.Name(), number))
+		case !readable || e.V > version:
+			reason := cmp.Or(jsonl.CheckVersion(e.V, version), jsonl.Mishap(line), errors.New("it is not an attempt as one JSON object in UTF-8"))
+			warn(fmt.Sprintf("%s:%d: skipped a line: %v", file.Name(), number, reason))
 		case byID[e.ID] != nil:
 			*byID[e.ID] = *e
 		default:

@@ -14,6 +14,7 @@ import (
 )
 
 const (
+	maxRows    = 1_000_000
 	separators = ",;\t|"
 	titleHint  = "the first row must name the columns, so remove any title above them"
 )
@@ -58,6 +59,8 @@ func loadTable(path string) ([]*jsonv.Object, error) {
 			return nil, problem(path, 1, "this separator cannot be used", "")
 		case t.header == nil:
 			err = t.setHeader(cells, line)
+		case len(rows) == maxRows:
+			err = problem(path, line, "the file has more than the limit of 1,000,000 rows", "split it")
 		default:
 			if err = t.check(cells, line); err == nil {
 				rows = append(rows, t.row(cells))

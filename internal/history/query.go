@@ -32,7 +32,7 @@ var errBroken = errors.New("it is not a step as one JSON object in UTF-8")
 func parseEntry(text []byte) (Entry, error) {
 	e := Entry{line: bytes.Clone(bytes.TrimSpace(bytes.TrimPrefix(text, []byte("\uFEFF"))))}
 	if json.Unmarshal(e.line, &e.fields) != nil || !utf8.Valid(e.line) {
-		return e, errBroken
+		return e, cmp.Or(jsonl.Mishap(e.line), errBroken)
 	}
 	if v, _ := strconv.Atoi(string(e.fields["v"])); v != 1 {
 		return e, cmp.Or(jsonl.CheckVersion(v, 1), errBroken)

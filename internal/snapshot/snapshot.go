@@ -74,7 +74,9 @@ func read(path string) (value any, found bool, err error) {
 		return nil, false, problem(path, 0, "cannot read the snapshot: "+project.Reason(err).Error())
 	}
 	value, err = jsonv.Parse(text)
-	if syntax, ok := errors.AsType[*jsonv.SyntaxError](err); ok {
+	if errors.Is(err, jsonv.ErrTooDeep) {
+		return nil, false, problem(path, 0, "the snapshot is "+jsonv.ErrTooDeep.Error())
+	} else if syntax, ok := errors.AsType[*jsonv.SyntaxError](err); ok {
 		return nil, false, problem(path, 1+strings.Count(text[:min(syntax.Offset, len(text))], "\n"), "the snapshot is not valid JSON")
 	}
 	return value, true, nil

@@ -97,7 +97,9 @@ func readFixture(path string) (_ *Line, recorded time.Time, err error) {
 		return nil, recorded, err
 	}
 	value, err := jsonv.Parse(text)
-	if err != nil {
+	if errors.Is(err, jsonv.ErrTooDeep) {
+		return nil, recorded, fmt.Errorf("it is %w", jsonv.ErrTooDeep)
+	} else if err != nil {
 		return nil, recorded, errNotJSON
 	}
 	file, _ := value.(*jsonv.Object)

@@ -2,6 +2,7 @@ package tape
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -72,16 +73,8 @@ func readHead(line []byte) (h head, err error) {
 	}
 	h.status = number(status)
 	switch {
-	case !whole && isMergeMarker(line):
-		return h, errors.New("it is a merge conflict marker; resolve the conflict")
-	case !whole && bytes.IndexByte(line, 0) >= 0:
-		return h, errors.New("it is not UTF-8 text; save the file as UTF-8")
-	case !whole && bytes.Contains(line, []byte("}\r{")):
-		return h, errors.New("its lines end in a bare CR; save the file with LF or CRLF")
-	case !whole && bytes.HasPrefix(line, []byte("version https://git-lfs")):
-		return h, errors.New("it is a Git LFS pointer; run git lfs pull")
 	case !whole:
-		return h, errNotJSON
+		return h, cmp.Or(jsonl.Mishap(line), errNotJSON)
 	case number(version) > Version:
 		return h, jsonl.CheckVersion(number(version), Version)
 	case !isString(h.method) || !isString(h.url):
@@ -90,10 +83,6 @@ func readHead(line []byte) (h head, err error) {
 		return h, errors.New(`it needs a "status" from 100 to 999`)
 	}
 	return h, nil
-}
-
-func isMergeMarker(line []byte) bool {
-	return len(line) >= 7 && bytes.IndexByte([]byte("<=>|"), line[0]) >= 0 && bytes.Count(line[:7], line[:1]) == 7
 }
 
 func isString(raw []byte) bool { return len(raw) > 0 && raw[0] == '"' }

@@ -21,7 +21,7 @@ const (
 
 var (
 	errTooSlow  = errors.New("the expression ran longer than the limit of 1 s")
-	errTooLarge = errors.New("the expression builds a value that is too large")
+	errTooLarge = errors.New("the value is too large: the limit is 256 MiB, or 10,000,000 items")
 	errTooDeep  = fmt.Errorf("the value is nested deeper than the limit of %d levels", jsonv.MaxDepth)
 )
 
@@ -77,7 +77,7 @@ func (r *run) export(v any) (any, error) {
 }
 
 type exporter struct {
-	run         *run
+	run         *run // nil for no time limit
 	size, nodes int
 	err         error
 }
@@ -88,9 +88,9 @@ func (x *exporter) value(v any, depth int) (_ any, changed bool) {
 	case x.err != nil:
 	case depth > jsonv.MaxDepth:
 		x.err = errTooDeep
-	case x.size+x.nodes > maxSize:
+	case x.size+x.nodes > maxSize, x.run == nil && x.nodes > maxItems:
 		x.err = errTooLarge
-	case x.nodes%1024 == 0:
+	case x.run != nil && x.nodes%1024 == 0:
 		x.err = x.run.checkClock()
 	}
 	if x.err != nil {

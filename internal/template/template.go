@@ -54,7 +54,7 @@ func (t *Template) String(resolve Resolver) (string, error) {
 		return t.source, nil
 	}
 	var buf [8]string
-	pieces := append(buf[:0], t.texts[0])
+	pieces, size := append(buf[:0], t.texts[0]), 0
 	for i, e := range t.exprs {
 		v, err := resolve(e)
 		if err != nil {
@@ -63,29 +63,43 @@ func (t *Template) String(resolve Resolver) (string, error) {
 		if v == nil && !e.IsName() {
 			return "", fmt.Errorf("%s is null or missing; give a default with ??", e.source)
 		}
-		pieces = append(pieces, jsonv.Text(v), t.texts[i+1])
+		text := jsonv.Text(v)
+		if size += len(text); size > maxSize {
+			return "", errTooLarge
+		}
+		pieces = append(pieces, text, t.texts[i+1])
 	}
 	return strings.Join(pieces, ""), nil
 }
 
 // Render returns a copy of the jsonv value v with each *Template filled in, in
 // document order.
-func Render(v any, resolve Resolver) (any, error) {
+func Render(v any, resolve Resolver) (any, error) { return render(v, resolve, 0, &exporter{}) }
+
+// render bounds what the placeholders of a list or a map give together, since
+// variables that each repeat the one before would multiply.
+func render(v any, resolve Resolver, depth int, total *exporter) (any, error) {
 	var err error
 	switch v := v.(type) {
 	case *Template:
+		var filled any
 		if v.typed {
-			return resolve(v.exprs[0])
+			filled, err = resolve(v.exprs[0])
+		} else {
+			filled, err = v.String(resolve)
 		}
-		text, err := v.String(resolve)
+		if err == nil && depth > 0 {
+			total.value(filled, 0)
+			err = total.err
+		}
 		if err != nil {
 			return nil, err
 		}
-		return text, nil
+		return filled, nil
 	case []any:
 		items := make([]any, len(v))
 		for i, item := range v {
-			if items[i], err = Render(item, resolve); err != nil {
+			if items[i], err = render(item, resolve, depth+1, total); err != nil {
 				return nil, err
 			}
 		}
@@ -94,7 +108,7 @@ func Render(v any, resolve Resolver) (any, error) {
 		members := make([]jsonv.Member, len(v.Members))
 		for i, m := range v.Members {
 			members[i].Key = m.Key
-			if members[i].Value, err = Render(m.Value, resolve); err != nil {
+			if members[i].Value, err = render(m.Value, resolve, depth+1, total); err != nil {
 				return nil, err
 			}
 		}

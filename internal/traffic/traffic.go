@@ -4,6 +4,7 @@ package traffic
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -122,11 +123,11 @@ func decode(line []byte) (*Entry, error) {
 	if err := jsonl.CheckVersion(e.V, version); err != nil {
 		return nil, err
 	}
-	if !utf8.Valid(line) || bytes.IndexByte(line, 0) >= 0 {
-		return nil, errors.New("it is not UTF-8 text; save the file as UTF-8")
+	if !utf8.Valid(line) {
+		return nil, jsonl.ErrEncoding
 	}
 	if err != nil || e.ID == "" || e.Method == "" || e.Path == "" || e.Status == 0 {
-		return nil, errors.New("it is not a JSON object with the id, method, path and status of a request; mend or delete the line")
+		return nil, cmp.Or(jsonl.Mishap(line), errors.New("it is not a JSON object with the id, method, path and status of a request; mend or delete the line"))
 	}
 	if e.Shape.Any != nil && shape.Check(e.Shape.Any) != nil {
 		return nil, errors.New("its shape is not valid; mend or delete the line")
