@@ -157,17 +157,8 @@ func (l *library) withBody(m Match, key, digest string) ([]int32, error) {
 	return slices.Concat(table[digest], table[""]), nil
 }
 
-// newest returns the lines of a group's last recording. A recording starts
-// where a step that has lines already makes its first call.
+// newest returns the lines of a group's last recording.
 func (l *library) newest(group *tape.Group) []int32 {
-	start, seen := 0, map[string]bool{}
-	for n, i := range group.Entries {
-		e := &l.Entries[i]
-		if seen[e.Step] && !e.Again && group.Flow != "" {
-			start = n
-			clear(seen)
-		}
-		seen[e.Step] = true
-	}
-	return group.Entries[start:]
+	recordings := l.Recordings(group)
+	return recordings[len(recordings)-1]
 }

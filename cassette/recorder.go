@@ -81,7 +81,9 @@ func (r *Recorder) Open() error {
 			r.err = errors.New("a cassette.Recorder needs a Transport")
 		} else if err := file.Prepare(); err != nil {
 			r.err = tape.Unwritable(file.Path, err)
-		} else if r.Mode != Append {
+		} else if r.Mode == Append {
+			r.err = tape.CheckStart(file.Path)
+		} else {
 			// Both modes rely on the old lines, so a broken one is found before anything is sent.
 			r.old = &Replayer{Path: r.Path, Match: r.Match, Streams: r.Streams, Warn: r.Warn}
 			if r.err = r.old.open(); r.Mode == Refresh {

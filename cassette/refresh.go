@@ -14,7 +14,7 @@ import (
 )
 
 // refresh puts the new lines of each execution that passed where its first old
-// line was, and drops its other old lines.
+// line was, and drops its other old lines, but for those that [outdated] spares.
 func (w *writer) refresh() error {
 	if len(w.passed) == 0 {
 		return nil
@@ -30,9 +30,17 @@ func (w *writer) refresh() error {
 		fresh[execution.Owner] = w.held[execution]
 	}
 
-	old, err := linesOf(w.file.Path, fresh)
+	recorded, err := recordingsOf(w.file.Path, fresh)
 	if err != nil {
 		return err
+	}
+	old, spared := map[exchange.Owner][]*tape.Line{}, map[exchange.Owner][]bool{}
+	for _, execution := range w.passed {
+		var lost []string
+		owner := execution.Owner
+		if old[owner], spared[owner], lost = outdated(recorded[owner], fresh[owner]); lost != nil {
+			warn(w.file.Warn, "dropped the lines that "+owner.Flow+" recorded with "+execution.Masker.Hunt(strings.Join(lost, "; ")))
+		}
 	}
 	placed := map[exchange.Owner]bool{}
 	place := func(owner exchange.Owner) []byte {
@@ -47,6 +55,11 @@ func (w *writer) refresh() error {
 		if _, refreshed := fresh[owner]; err != nil || !refreshed {
 			return tape.Keep(line), err
 		}
+		if rest := spared[owner]; len(rest) > 0 {
+			if spared[owner] = rest[1:]; rest[0] {
+				return tape.Keep(line), nil
+			}
+		}
 		return place(owner), nil
 	}, func() (lines []byte) {
 		for _, execution := range w.passed {
@@ -56,26 +69,47 @@ func (w *writer) refresh() error {
 	})
 }
 
-func linesOf(path string, owners map[exchange.Owner][]*tape.Line) (map[exchange.Owner][]*tape.Line, error) {
+// outdated returns the old lines that fresh replaces, and for each old line whether it is spared.
+// If a recording has the variables of fresh, those with other values are spared. Else the values
+// may be new each time, as an id is, so all go, and lost says with which values they were made.
+func outdated(recordings [][]*tape.Line, fresh []*tape.Line) (old []*tape.Line, spared []bool, lost []string) {
+	vars, others := tape.VarsOf(fresh), make([]string, len(recordings))
+	for i, lines := range recordings {
+		others[i] = tape.OtherVars(tape.VarsOf(lines), vars)
+	}
+	known := slices.Contains(others, "")
+	for i, lines := range recordings {
+		spare := known && others[i] != ""
+		if spared = append(spared, slices.Repeat([]bool{spare}, len(lines))...); !spare {
+			old = append(old, lines...)
+		}
+		if !known && !slices.Contains(lost, others[i]) {
+			lost = append(lost, others[i])
+		}
+	}
+	return old, spared, lost
+}
+
+func recordingsOf(path string, owners map[exchange.Owner][]*tape.Line) (map[exchange.Owner][][]*tape.Line, error) {
 	index, err := tape.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer index.Close()
-	lines := map[exchange.Owner][]*tape.Line{}
+	recordings := map[exchange.Owner][][]*tape.Line{}
 	for _, group := range index.Groups {
 		if _, wanted := owners[group.Owner]; !wanted {
 			continue
 		}
-		for _, i := range group.Entries {
-			line, err := index.Line(i)
+		for _, positions := range index.Recordings(group) {
+			lines, err := index.Lines(positions)
 			if err != nil {
 				return nil, err
 			}
-			lines[group.Owner] = append(lines[group.Owner], line)
+			recordings[group.Owner] = append(recordings[group.Owner], lines)
 		}
 	}
-	return lines, nil
+	return recordings, nil
 }
 
 // merge returns the fresh lines, each replaced by an old one that says the same.

@@ -5,6 +5,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/reprise/reprise/internal/extra"
 	"github.com/reprise/reprise/internal/printable"
 	"github.com/reprise/reprise/runner"
 )
@@ -31,7 +32,7 @@ func GitHub(w io.Writer, result *runner.Result, room int) error {
 
 	var failures, unchecked, notRun, warnings, flows []string
 	for f, step := range allSteps(result) {
-		if wentWrong(step.Status) {
+		if extra.WentWrong(step.Status) {
 			var p page
 			p.explanation("", step)
 			failures = append(failures, fmt.Sprintf("#### %s › %s\n\n%s\n", codeSpan(title(f)), codeSpan(step.Name), fenced(string(p.buf))))
@@ -87,7 +88,7 @@ func flowRow(f *runner.FlowResult) string {
 	if n := uncheckedIn(f); n > 0 {
 		outcome += fmt.Sprintf(", %d not checked", n)
 	}
-	if wentWrong(status) {
+	if extra.WentWrong(status) {
 		outcome = "**" + outcome + "**"
 	}
 	return fmt.Sprintf("| %s | %s | %s | %d | %s |\n", outcome, tableCell(title(f)), tableCell(f.File), len(f.Steps), elapsed(f.Duration))

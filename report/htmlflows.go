@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/reprise/reprise/internal/extra"
 	"github.com/reprise/reprise/runner"
 )
 
@@ -52,7 +53,7 @@ func fine(d time.Duration) string {
 // classOf is the class that gives a row its colour, and that the filter picks it by.
 func classOf(status runner.Status, notChecked int) string {
 	class := string(status)
-	if wentWrong(status) {
+	if extra.WentWrong(status) {
 		class = "bad"
 	}
 	if notChecked > 0 {
@@ -85,11 +86,11 @@ func (d *document) flows() {
 			source += " · " + f.Env
 		}
 		d.add(`<details class="flow group"%s><summary class="row %s"><b class="tag">%s</b><span><b>%s</b>%s <small>%s</small></span>%s<small>%s</small></summary>`+"\n",
-			when(d.totals.Steps <= openSteps || wentWrong(status), " open"), classOf(status, unchecked), status, title(f), gapTag(unchecked), source, bar(whole, run), fine(f.Duration))
+			when(d.totals.Steps <= openSteps || extra.WentWrong(status), " open"), classOf(status, unchecked), status, title(f), gapTag(unchecked), source, bar(whole, run), fine(f.Duration))
 		for _, step := range f.Steps {
 			class := classOf(step.Status, step.NotChecked())
 			switch {
-			case wentWrong(step.Status):
+			case extra.WentWrong(step.Status):
 				failures++
 				d.add(`<a class="item step row %s" href="#failure-%d">`, class, failures)
 				d.row(step, whole)

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/reprise/reprise/internal/extra"
 	"github.com/reprise/reprise/runner"
 )
 
@@ -33,8 +34,6 @@ func allSteps(result *runner.Result) iter.Seq2[*runner.FlowResult, *runner.StepR
 	}
 }
 
-func wentWrong(status runner.Status) bool { return status == runner.Failed || status == runner.Errored }
-
 func (d *document) failures() {
 	total, n := d.totals.Failed+d.totals.Errored, 0
 	if total == 0 {
@@ -42,7 +41,7 @@ func (d *document) failures() {
 	}
 	d.add(`<section id="failures" class="group"><h2>Failures</h2>` + "\n")
 	for f, step := range allSteps(d.result) {
-		if !wentWrong(step.Status) {
+		if !extra.WentWrong(step.Status) {
 			continue
 		}
 		n++

@@ -9,6 +9,7 @@ import (
 
 	"github.com/reprise/reprise/internal/assert"
 	"github.com/reprise/reprise/internal/exchange"
+	"github.com/reprise/reprise/internal/extra"
 	"github.com/reprise/reprise/internal/jsonv"
 	"github.com/reprise/reprise/internal/model"
 	"github.com/reprise/reprise/internal/openapi/conform"
@@ -155,7 +156,7 @@ func (a *attempt) breaksChecks() bool {
 
 // worthRetrying reports whether the attempt went wrong in a way that another might not.
 func (a *attempt) worthRetrying() bool {
-	if a.err == nil || !wentWrong(a.status()) {
+	if a.err == nil || !extra.WentWrong(a.status()) {
 		return a.status() == Failed && a.breaksChecks() // a spec adds no requests to a step
 	}
 	kind, _, _ := strings.Cut(a.fault().code, ".")

@@ -126,10 +126,7 @@ func (a *attempt) seal(r *reply, spots []masking.Spot) {
 	r.shown.Duration, r.shown.Replayed = r.real.Duration, r.real.Replayed
 	r.shown.Cookie = func(name string) (string, bool) {
 		text, found := r.real.Cookie(name)
-		if masked, known := a.masker.Known(text); known {
-			return masked, found
-		}
-		return text, found
+		return a.masker.HuntValue(text), found
 	}
 }
 

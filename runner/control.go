@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/reprise/reprise/internal/assert"
+	"github.com/reprise/reprise/internal/extra"
 	"github.com/reprise/reprise/internal/jsonv"
 	"github.com/reprise/reprise/internal/model"
 )
@@ -82,7 +83,7 @@ func (x *execution) forEach(ctx context.Context, control *scope, step *model.Ste
 		switch {
 		case ctx.Err() != nil:
 			x.skip(round.owner, reasonInterrupted)
-		case wentWrong(worst) && !step.ContinueOnError && !step.Always && !x.DryRun:
+		case extra.WentWrong(worst) && !step.ContinueOnError && !step.Always && !x.DryRun:
 			x.skip(round.owner, "an earlier item did not pass")
 		default:
 			status, _ := x.runRound(ctx, round, step)

@@ -302,10 +302,5 @@ func (s *scope) items(each *model.Expr) ([]value, error) {
 
 // searchedValue returns v with its known secrets masked, the short ones too.
 func (x *execution) searchedValue(v any) any {
-	return jsonv.MapStrings(v, func(text string) string {
-		if mask, known := x.masker.Known(text); known {
-			return mask
-		}
-		return x.masker.Hunt(text)
-	})
+	return jsonv.MapStrings(v, x.masker.HuntValue)
 }

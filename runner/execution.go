@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/reprise/reprise/internal/exchange"
+	"github.com/reprise/reprise/internal/extra"
 	"github.com/reprise/reprise/internal/hidden"
 	"github.com/reprise/reprise/internal/jsonv"
 	"github.com/reprise/reprise/internal/masking"
@@ -117,7 +118,7 @@ func (r *run) execute(ctx context.Context, job Job, order int) *FlowResult {
 	defer x.stopServers()
 	x.prepare(top)
 	status := x.runFrame(ctx, top)
-	if wentWrong(status) || !x.sealed() {
+	if extra.WentWrong(status) || !x.sealed() {
 		x.warnOfChangedVars()
 	}
 	if r.tape != nil {
@@ -153,14 +154,12 @@ func (x *execution) runFrame(ctx context.Context, f *frame) Status {
 		}
 		f.statuses.Members = append(f.statuses.Members, jsonv.Member{Key: step.Name, Value: &jsonv.Object{Members: []jsonv.Member{{Key: "status", Value: string(status)}}}})
 		worst = worse(worst, status)
-		if wentWrong(status) && (varsErr != nil || !step.ContinueOnError && !x.DryRun) {
+		if extra.WentWrong(status) && (varsErr != nil || !step.ContinueOnError && !x.DryRun) {
 			stopped = cmp.Or(stopped, fmt.Sprintf("step %q did not pass", step.Name))
 		}
 	}
 	return worst
 }
-
-func wentWrong(status Status) bool { return status == Failed || status == Errored }
 
 func worse(a, b Status) Status {
 	for _, status := range []Status{Errored, Failed, Passed} {

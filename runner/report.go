@@ -197,9 +197,7 @@ func (a *attempt) maskedOperands(c *check) []template.Operand {
 // file spells out, as in equals: "1234", is recognised by being the whole value.
 func (x *execution) hide(v any) string {
 	if text, isText := v.(string); isText {
-		if mask, known := x.masker.Known(text); known {
-			v = mask
-		}
+		v = x.masker.HuntValue(text)
 	}
 	return x.masker.Hunt(jsonv.Compact(v))
 }

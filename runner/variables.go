@@ -148,10 +148,7 @@ func (x *execution) warnOfChangedVars() {
 
 // flagValue masks a value that a cassette is going to keep.
 func (x *execution) flagValue(text string) value {
-	shown, known := x.masker.Known(text)
-	if !known {
-		shown = x.masker.Text(text)
-	}
+	shown := x.masker.TextValue(text)
 	return value{real: text, shown: shown, masked: shown != text}
 }
 

@@ -9,11 +9,15 @@ import (
 	"time"
 
 	"github.com/reprise/reprise/internal/exchange"
+	"github.com/reprise/reprise/internal/project"
 	"github.com/reprise/reprise/internal/tape"
 )
 
 // ExportFixtures writes a cassette's MCP calls into the folder out, as mcp-replay keeps them.
 func ExportFixtures(system System, name, out string) error {
+	if project.Contains(name, out) && project.Contains(out, name) && len(tape.FixturePaths(name)) > 0 {
+		return Usagef("--out would overwrite the fixtures in %s, which it reads; to mask them in place, use cassette scrub", name)
+	}
 	// One line may hold a secret that only another gives away.
 	s, err := openLearnt(context.Background(), system, name, Selection{})
 	if err != nil {

@@ -2,6 +2,7 @@ package app
 
 import (
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -114,4 +115,15 @@ func stampOf(path string) string {
 		return fmt.Sprint(info.Size(), "-", info.ModTime().UnixNano())
 	}
 	return ""
+}
+
+func isCassette(path string) bool {
+	const opening = `{"v":1,"method":`
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	start, _ := io.ReadAll(io.LimitReader(file, int64(len(opening))))
+	return string(start) == opening
 }

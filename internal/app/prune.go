@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -118,6 +119,9 @@ func (l *loader) usedLines(ctx context.Context, s *shelf, name string) (map[int]
 			return nil, errors.Join(err, ctx.Err())
 		}
 		l.keepSkipped(s, result.Flows[0], used)
+		if err := l.keepOtherVars(s, result.Flows[0], used); err != nil {
+			return nil, err
+		}
 		// A flow that stops early has not shown which lines it needs.
 		if status := result.Flows[0].Status(); status != runner.Passed && status != runner.Skipped && (i < own || unowned && len(used) > before) {
 			flow := l.namer.Name(job.Flow.File)
@@ -128,6 +132,33 @@ func (l *loader) usedLines(ctx context.Context, s *shelf, name string) (map[int]
 		}
 	}
 	return used, nil
+}
+
+// keepOtherVars keeps the flow's recordings that were made with other values than its replay had.
+func (l *loader) keepOtherVars(s *shelf, f *runner.FlowResult, used map[int]bool) error {
+	flow, told := l.namer.Name(f.File), map[string]bool{"": true}
+	for _, group := range s.Groups {
+		if group.Vars == nil || group.Flow != flow || group.Row != f.Row {
+			continue
+		}
+		replayed := maps.Clone(group.Vars)
+		maps.Copy(replayed, l.Vars)
+		for _, positions := range s.Recordings(group) {
+			lines, err := s.Lines(positions)
+			if err != nil {
+				return err
+			}
+			others := tape.OtherVars(tape.VarsOf(lines), replayed)
+			for _, i := range positions {
+				used[int(s.Entries[i].Number)] = used[int(s.Entries[i].Number)] || others != ""
+			}
+			if !told[others] {
+				told[others] = true
+				l.warn(f.File + " was also recorded with " + l.masker.Text(others) + ", and those lines stay")
+			}
+		}
+	}
+	return nil
 }
 
 // keepSkipped keeps the lines of steps that were skipped: under other inputs they run.

@@ -6,7 +6,9 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/reprise/reprise/internal/project"
 	"github.com/reprise/reprise/report"
@@ -68,10 +70,34 @@ func (s *session) reportFiles() (reportFiles, error) {
 			return nil, Usagef("two reports would both be written to %s", file.path)
 		case isYAML(file.path) || filepath.Ext(file.path) == ".jsonl":
 			return nil, Usagef("--report-file %s looks like a flow or a cassette, which a report would overwrite", file.path)
+		case paths != nil && !file.shared && (s.isSnapshot(file.path) || !replaceable(file.path, reportStart)):
+			return nil, Usagef("--report-file would overwrite %s, which is not a report; name another file, or delete it", file.path)
 		}
 		files = append(files, file)
 	}
 	return files, nil
+}
+
+// What the start of each of our outputs has, and of klaus's reports.
+const (
+	reportStart  = `(?i)\A(<\?xml[^>]*>\s*)?<testsuite|\ATAP version|\A<!doctype html>(?s:.*)<title>[^<]*(reprise|klaus)|\A#+ (\S+ )?(reprise:|klaus)`
+	recordsStart = `\A(\[\s*\]\s*\z|(\[\s*)?\{\s*"_type":|_type[,\r\n])`
+)
+
+// replaceable reports whether nothing is lost if an output is written to path: there is no
+// such file, it is empty or a device, or its start matches that of an earlier output.
+func replaceable(path, start string) bool {
+	info, err := os.Stat(path)
+	if err != nil || info.Size() == 0 || !info.Mode().IsRegular() || strings.HasPrefix(path, "/dev/std") || strings.HasPrefix(path, "/dev/fd/") {
+		return true
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	text, _ := io.ReadAll(io.LimitReader(file, 1<<10))
+	return regexp.MustCompile(start).Match(text)
 }
 
 // emptyOld keeps an earlier run's reports from speaking for one that never starts.

@@ -3,8 +3,6 @@ package app
 import (
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -46,25 +44,14 @@ func (s *session) prepareRecords(reports reportFiles) error {
 		}
 	}
 	name := s.namer.Name(s.Records)
-	if slices.ContainsFunc(slices.Compact(taken), func(path string) bool { return s.namer.Name(path) == name }) || tape.IsFixture(s.Records) || isCassette(s.Records) || s.isSnapshot(s.Records) {
-		return Usagef("--records would overwrite %s, which is a cassette, a snapshot, a data file or a report", s.Records)
+	if slices.ContainsFunc(slices.Compact(taken), func(path string) bool { return s.namer.Name(path) == name }) || tape.IsFixture(s.Records) || !replaceable(s.Records, recordsStart) || s.isSnapshot(s.Records) {
+		return Usagef("--records would overwrite %s, which is a cassette, a snapshot, a report or another file that is not for records", s.Records)
 	}
 	return snapshot.Write(s.Records, encode(nil))
 }
 
 func (s *session) isSnapshot(path string) bool {
 	return strings.HasSuffix(path, ".snap.json") || project.Contains(filepath.Join(s.project.Root, snapshotFolder), path)
-}
-
-func isCassette(path string) bool {
-	const opening = `{"v":1,"method":`
-	file, err := os.Open(path)
-	if err != nil {
-		return false
-	}
-	defer file.Close()
-	start, _ := io.ReadAll(io.LimitReader(file, int64(len(opening))))
-	return string(start) == opening
 }
 
 func recordsOf(flows []*runner.FlowResult) (all []records.Record) {

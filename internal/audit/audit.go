@@ -95,7 +95,8 @@ func (l Log) Write(e *Entry) error {
 // Rescrub passes the texts of the attempts with these ids through hide.
 func (l Log) Rescrub(ids map[string]bool, hide func(string) string) error {
 	return l.file().Rewrite(func(old io.Reader, w io.Writer) (bool, error) {
-		return true, jsonl.Lines(old, func(_ int, text []byte, _ bool) (err error) {
+		_, err := jsonl.Scan(old, func(stored jsonl.Line) (err error) {
+			text := stored.Text
 			var e Entry
 			line := append(slices.Clip(text), '\n')
 			if json.Unmarshal(text, &e) == nil && ids[e.ID] {
@@ -109,6 +110,7 @@ func (l Log) Rescrub(ids map[string]bool, hide func(string) string) error {
 			_, err = w.Write(line)
 			return err
 		})
+		return true, err
 	})
 }
 
@@ -133,7 +135,8 @@ func (l Log) Last(n int, warn func(string)) ([]*Entry, error) {
 	}
 	defer file.Close()
 	byID := map[string]*Entry{}
-	err = jsonl.Lines(file, func(number int, line []byte, _ bool) error {
+	_, err = jsonl.Scan(file, func(stored jsonl.Line) error {
+		number, line := stored.Number, stored.Text
 		e := &Entry{}
 		switch readable := json.Unmarshal(line, e) == nil && e.ID != ""; {
 		case !readable || e.V > version:

@@ -15,6 +15,8 @@ var reference = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`\{\{.*?(?:\}\}|$)|<<[\w.-]+>>|\B\$[.\[]\S*`)
 })
 
+var template = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\{\{.*?(?:\}\}|$)`) })
+
 // Source returns the credentials written out in a line of YAML, JSON, CSV or .env.
 func (r *Rules) Source(line string, spots []Spot) []Finding {
 	s := scan{Rules: r, spots: spots, source: true}
@@ -56,8 +58,9 @@ func (s *scan) setting(line string, i int) int {
 		return s.quoted(name, unescape.Backslash, line, 0, value)
 	}
 	text, _, _ := strings.Cut(line[value:], " #")
-	if inFlow := strings.ContainsAny(line[:start], "{["); inFlow && !strings.Contains(text, "{{") {
-		text = text[:until(text, 0, ",}")]
+	if inFlow := strings.ContainsAny(line[:start], "{["); inFlow {
+		blanked := template().ReplaceAllStringFunc(text, func(t string) string { return strings.Repeat("_", len(t)) })
+		text = text[:until(blanked, 0, ",}")]
 	}
 	s.field(name, role, text, value)
 	return value + len(text)

@@ -63,3 +63,6 @@ type Step struct {
 	// HistoryDate is the day of the history file that holds the step; "" if none does.
 	HistoryDate string
 }
+
+// WentWrong reports whether a runner.Status is a failure or an error.
+func WentWrong[Status ~string](status Status) bool { return status == "failed" || status == "error" }

@@ -133,7 +133,8 @@ func Show(stateDir, runID, step string, warn func(string)) ([]Entry, error) {
 			return nil, err
 		}
 		parse := parser(path, warn)
-		err = jsonl.Lines(file, func(_ int, text []byte, _ bool) error {
+		_, err = jsonl.Scan(file, func(line jsonl.Line) error {
+			text := line.Text
 			if !bytes.Contains(text, id) {
 				return nil
 			}

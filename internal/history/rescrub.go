@@ -49,7 +49,8 @@ func (w *Writer) isClean(d *day, written int, scrub func(string) string) bool {
 		return false
 	}
 	clean := 0
-	err = jsonl.Lines(file, func(_ int, text []byte, _ bool) error {
+	_, err = jsonl.Scan(file, func(line jsonl.Line) error {
+		text := line.Text
 		if bytes.HasPrefix(text, w.prefix) && bytes.Equal(scrubLine(text, scrub), text) {
 			clean++
 		}
@@ -59,7 +60,8 @@ func (w *Writer) isClean(d *day, written int, scrub func(string) string) bool {
 }
 
 func (w *Writer) copyScrubbed(dst io.Writer, src io.Reader, scrub func(string) string) (changed bool, err error) {
-	err = jsonl.Lines(src, func(_ int, text []byte, _ bool) error {
+	_, err = jsonl.Scan(src, func(line jsonl.Line) error {
+		text := line.Text
 		if bytes.HasPrefix(text, w.prefix) {
 			scrubbed := scrubLine(text, scrub)
 			changed = changed || !bytes.Equal(scrubbed, text)

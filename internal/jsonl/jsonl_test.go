@@ -229,21 +229,36 @@ func TestProcessesLoseNoLine(t *testing.T) {
 	}
 }
 
-func TestLines(t *testing.T) {
+func TestScanNumbersLines(t *testing.T) {
 	long := strings.Repeat("x", 3*bufferSize)
 	var got []string
-	must(t, Lines(strings.NewReader(bom+"a\r\n\n \t\r\n"+long+"\nb\n"+long+"c"), func(number int, line []byte, terminated bool) error {
-		got = append(got, fmt.Sprintf("%d %s %t", number, strings.Replace(string(line), long, "long", 1), terminated))
+	_, err := Scan(strings.NewReader(bom+"a\r\n\n \t\r\n"+long+"\nb\n"+long+"c"), func(line Line) error {
+		got = append(got, fmt.Sprintf("%d %s %t", line.Number, strings.Replace(string(line.Text), long, "long", 1), line.Terminated))
 		return nil
-	}))
+	})
+	must(t, err)
 	if want := []string{"1 a true", "4 long true", "5 b true", "6 longc false"}; !slices.Equal(got, want) {
 		t.Errorf("got %.40q, want %q", got, want)
 	}
 
 	visits := 0
-	err := Lines(strings.NewReader("a\nb\n"), func(int, []byte, bool) error { visits++; return io.ErrNoProgress })
+	_, err = Scan(strings.NewReader("a\nb\n"), func(Line) error { visits++; return io.ErrNoProgress })
 	if !errors.Is(err, io.ErrNoProgress) || visits != 1 {
 		t.Errorf("got %v after %d visits", err, visits)
+	}
+}
+
+func TestTorn(t *testing.T) {
+	for tail, want := range map[string]bool{
+		`{"a":`: true, "{\"a\":\x00\x00": true, "{\"a\":\n": false, `{"a":1}`: false, "{\"a\":1}\r{\"a\":2}\r": false, "<<<<<<<": false,
+	} {
+		_, err := Scan(strings.NewReader(tail), func(line Line) error {
+			if line.Torn() != want {
+				t.Errorf("%q: torn is not %t", tail, want)
+			}
+			return nil
+		})
+		must(t, err)
 	}
 }
 

@@ -15,6 +15,9 @@ type Line struct {
 	Terminated bool // false only for the last line
 }
 
+// Torn reports whether the line is the start of one that a writer did not finish.
+func (l Line) Torn() bool { return !l.Terminated && isTorn(l.Text) }
+
 // Scan calls visit for each line of r that is not blank, and stops at its
 // first error. A line's Text is valid only during the call. Scan returns the
 // number of line endings that it passed.
@@ -56,12 +59,6 @@ func scan(r io.Reader, limit int, visit func(Line) error) (int, error) {
 }
 
 const bom = "\uFEFF"
-
-// Lines is [Scan] for callers that need no offsets.
-func Lines(r io.Reader, visit func(number int, line []byte, terminated bool) error) error {
-	_, err := Scan(r, func(line Line) error { return visit(line.Number, line.Text, line.Terminated) })
-	return err
-}
 
 func isBlank(line []byte) bool {
 	return len(bytes.TrimSpace(line)) == 0

@@ -129,6 +129,19 @@ func (m *Masker) Known(value string) (mask string, ok bool) {
 	return m.maskOf("", value), true
 }
 
+// HuntValue is [Masker.Hunt] for a whole value, which may be a secret too short to hunt.
+func (m *Masker) HuntValue(value string) string { return m.knownOr(value, m.Hunt) }
+
+// TextValue is [Masker.Text] for such a value.
+func (m *Masker) TextValue(value string) string { return m.knownOr(value, m.Text) }
+
+func (m *Masker) knownOr(value string, search func(string) string) string {
+	if mask, ok := m.Known(value); ok {
+		return mask
+	}
+	return search(value)
+}
+
 // Within reports whether part lies inside a secret that m itself has met.
 func (m *Masker) Within(part string) bool {
 	m.mu.Lock()

@@ -32,10 +32,7 @@ func Compile(doc any, file string) (*Schema, error) {
 }
 
 func compile(doc any, file string) (*jsonschema.Schema, error) {
-	files, err := newLoader(file)
-	if err != nil {
-		return nil, err
-	}
+	files := newLoader(file)
 	prepared, err := prepare(doc)
 	if err != nil {
 		return nil, fmt.Errorf("invalid schema: %w", err)

@@ -20,16 +20,14 @@ type loader struct {
 	root   string // the URL of the schema itself
 }
 
-func newLoader(file string) (*loader, error) {
+func newLoader(file string) *loader {
 	if file == "" {
-		return &loader{base: "inline:///", root: "inline:///schema"}, nil
+		return &loader{base: "inline:///", root: "inline:///schema"}
 	}
-	file, err := filepath.Abs(file)
-	if err != nil {
-		return nil, err
-	}
+	folder, _ := project.RealPath(filepath.Dir(file)) // reading from it reports what is wrong
+	file = filepath.Join(folder, filepath.Base(file))
 	root := (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(file), "/")}).String()
-	return &loader{folder: filepath.Dir(file), base: root[:strings.LastIndexByte(root, '/')+1], root: root}, nil
+	return &loader{folder: filepath.Dir(file), base: root[:strings.LastIndexByte(root, '/')+1], root: root}
 }
 
 // Load implements the compiler's URLLoader.

@@ -19,7 +19,7 @@ import (
 func Edit(file jsonl.File, each func(line jsonl.Line) ([]byte, error), last func() []byte) error {
 	err := file.Rewrite(func(old io.Reader, w io.Writer) (changed bool, err error) {
 		_, err = jsonl.Scan(old, func(line jsonl.Line) error {
-			if isTorn(line) {
+			if line.Torn() {
 				changed = true
 				return nil
 			}

@@ -196,7 +196,7 @@ func (s *section) scan() {
 	var scratch []byte
 	s.lines, s.err = jsonl.Scan(s, func(line jsonl.Line) error {
 		h, err := readHead(line.Text)
-		if isTorn(line) {
+		if line.Torn() {
 			s.torn = line.Number
 			return nil
 		}
@@ -301,9 +301,4 @@ func (x *Index) join(sections []*section) error {
 		s.entries = nil
 	}
 	return nil
-}
-
-// isTorn reports whether line is the start of one that a writer did not finish.
-func isTorn(line jsonl.Line) bool {
-	return !line.Terminated && line.Text[0] == '{' && errors.Is(Check(line.Text), errNotJSON)
 }

@@ -27,12 +27,7 @@ func (l *Line) Scrub(masker *masking.Masker) bool {
 
 // maskNotes masks the values that a line keeps beside the exchange.
 func (l *Line) maskNotes(masker *masking.Masker) {
-	hide := func(text string) string {
-		if known, ok := masker.Known(text); ok {
-			return known
-		}
-		return masker.Text(text)
-	}
+	hide := masker.TextValue
 	for _, name := range sortedKeys(l.Vars) {
 		l.Vars[name] = hide(l.Vars[name])
 	}

@@ -66,8 +66,8 @@ func (l *log) large() bool {
 func (l *log) trim() error {
 	return l.file.Rewrite(func(old io.Reader, w io.Writer) (changed bool, err error) {
 		var lines [][]byte
-		err = jsonl.Lines(old, func(_ int, line []byte, _ bool) error {
-			if lines = append(lines, append(slices.Clone(line), '\n')); len(lines) > keptLines {
+		_, err = jsonl.Scan(old, func(line jsonl.Line) error {
+			if lines = append(lines, append(slices.Clone(line.Text), '\n')); len(lines) > keptLines {
 				lines, changed = lines[1:], true
 			}
 			return nil
@@ -89,7 +89,8 @@ func (l *log) rescrub() error {
 	}
 	l.late = late
 	return l.file.Rewrite(func(old io.Reader, w io.Writer) (bool, error) {
-		return true, jsonl.Lines(old, func(_ int, text []byte, _ bool) (err error) {
+		_, err := jsonl.Scan(old, func(stored jsonl.Line) (err error) {
+			text := stored.Text
 			line := []byte(l.masker.Hunt(string(text)) + "\n")
 			if e, unreadable := decode(text); unreadable == nil {
 				e.Hide(l.masker.Hunt)
@@ -100,5 +101,6 @@ func (l *log) rescrub() error {
 			_, err = w.Write(line)
 			return err
 		})
+		return true, err
 	})
 }

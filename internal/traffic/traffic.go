@@ -3,7 +3,6 @@
 package traffic
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -142,12 +141,12 @@ func IsFile(path string) (is bool) {
 		return false
 	}
 	defer file.Close()
-	_ = jsonl.Lines(file, func(_ int, line []byte, _ bool) error {
+	_, _ = jsonl.Scan(file, func(line jsonl.Line) error {
 		var first struct {
 			Path *string `json:"path"`
 			URL  *string `json:"url"`
 		}
-		is = json.Unmarshal(line, &first) == nil && first.Path != nil && first.URL == nil
+		is = json.Unmarshal(line.Text, &first) == nil && first.Path != nil && first.URL == nil
 		return io.EOF
 	})
 	return is
@@ -161,13 +160,14 @@ func Read(path string, visit func(*Entry)) error {
 		return err
 	}
 	defer file.Close()
-	return jsonl.Lines(file, func(number int, line []byte, terminated bool) error {
-		switch e, err := decode(line); {
+	_, err = jsonl.Scan(file, func(line jsonl.Line) error {
+		switch e, err := decode(line.Text); {
 		case err == nil:
 			visit(e)
-		case terminated || bytes.ContainsRune(line, '\r') || jsontext.Value(line).IsValid():
-			return &exchange.Error{Code: "traffic.unreadable", Message: fmt.Sprintf("%s:%d: %v", path, number, err)}
+		case !line.Torn():
+			return &exchange.Error{Code: "traffic.unreadable", Message: fmt.Sprintf("%s:%d: %v", path, line.Number, err)}
 		}
 		return nil
 	})
+	return err
 }
