@@ -51,7 +51,7 @@ func execute(ctx context.Context, system app.System, args []string) error {
 	commands := []*cli.Command{
 		runCommand(system), recordCommand(system), testCommand(system), validateCommand(system), cassetteCommand(system), historyCommand(system), schemaCommand(system),
 		mockCommand(system), proxyCommand(system), execCommand(system), mcpCommand(system),
-		driftCommand(system), resendCommand(system), importCommand(system), uiCommand(system),
+		driftCommand(system), resendCommand(system), generateCommand(system), importCommand(system), uiCommand(system),
 	}
 	if len(args) > 0 && (args[0] == "--version" || args[0] == "-V") {
 		_, err := fmt.Fprintln(system.Stdout, "reprise", system.Version)

@@ -1,0 +1,29 @@
+package main
+
+import (
+	"github.com/urfave/cli/v2"
+
+	"github.com/reprise/reprise/internal/app"
+	"github.com/reprise/reprise/internal/app/author"
+)
+
+func generateCommand(system app.System) *cli.Command {
+	return &cli.Command{
+		Name: "generate", Usage: "write a flow for each operation of an OpenAPI spec", ArgsUsage: "SPEC",
+		Description: examples("reprise generate openapi.yaml --out-dir api", "reprise run api --tags read-only --var baseUrl=http://localhost:8080"),
+		Flags:       []cli.Flag{&cli.StringFlag{Name: "out-dir", Usage: "write into this `FOLDER`, and overwrite nothing", Value: "api"}, jsonFlag()},
+		Action: func(c *cli.Context) error {
+			spec, err := oneArgument(c)
+			if err != nil {
+				return err
+			}
+			generated, err := author.Generate(system, spec, c.String("out-dir"))
+			if err != nil {
+				return err
+			} else if c.Bool("json") {
+				return app.PrintJSON(system, generated)
+			}
+			return generated.Print(system.Stdout)
+		},
+	}
+}

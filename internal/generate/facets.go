@@ -1,0 +1,84 @@
+package generate
+
+import (
+	"slices"
+
+	"github.com/reprise/reprise/internal/openapi"
+)
+
+// facets are the schemas that one value must satisfy together.
+type facets []*openapi.Node
+
+// maxFacets bounds what $ref and allOf can gather.
+const maxFacets = 64
+
+// gather returns the schemas with all that they take in by $ref and allOf, each once.
+func gather(schemas ...*openapi.Node) facets { return facets{}.with(schemas...) }
+
+func (f facets) with(schemas ...*openapi.Node) facets {
+	f = slices.Clone(f)
+	var add func(*openapi.Node)
+	add = func(schema *openapi.Node) {
+		if schema == nil || len(f) == maxFacets || f.has(schema) {
+			return
+		}
+		f = append(f, schema)
+		target, _ := schema.Target() // a broken one shows when the value is checked
+		add(target)
+		for _, part := range schema.Get("allOf").Items() {
+			add(part)
+		}
+	}
+	for _, schema := range schemas {
+		add(schema)
+	}
+	return f
+}
+
+// has compares the maps themselves, since each way to one gives another Node.
+func (f facets) has(schema *openapi.Node) bool {
+	return len(schema.Entries()) > 0 && slices.ContainsFunc(f, func(known *openapi.Node) bool { return schema.Value() == known.Value() })
+}
+
+// all returns each value of a keyword, the outermost first.
+func (f facets) all(keyword string) (values []*openapi.Node) {
+	for _, schema := range f {
+		if value := schema.Get(keyword); value != nil {
+			values = append(values, value)
+		}
+	}
+	return values
+}
+
+func (f facets) get(keyword string) *openapi.Node { return append(f.all(keyword), nil)[0] }
+
+// property returns the schemas of an object's member.
+func (f facets) property(name string) []*openapi.Node {
+	if declared := facets(f.all("properties")).all(name); declared != nil {
+		return declared
+	}
+	return f.all("additionalProperties")
+}
+
+// kind returns the type of value to make: the first that all allow, or else what the keywords suggest.
+func (f facets) kind() string {
+	var kinds []string
+	for _, types := range f.all("type") {
+		allowed := append(types.Texts(), types.Text())
+		if kinds == nil || slices.Contains(kinds, "number") && slices.Contains(allowed, "integer") {
+			kinds = slices.Clone(allowed)
+		}
+		kinds = slices.DeleteFunc(kinds, func(kind string) bool {
+			return kind == "" || !slices.Contains(allowed, kind) && (kind != "integer" || !slices.Contains(allowed, "number"))
+		})
+	}
+	if i := slices.IndexFunc(kinds, func(kind string) bool { return kind != "null" }); len(kinds) > 0 {
+		return kinds[max(i, 0)]
+	}
+	for _, hint := range [][2]string{{"properties", "object"}, {"required", "object"}, {"additionalProperties", "object"}, {"items", "array"}, {"prefixItems", "array"}, {"minimum", "number"}, {"maximum", "number"}} {
+		if f.get(hint[0]) != nil {
+			return hint[1]
+		}
+	}
+	return "string"
+}

@@ -1,0 +1,207 @@
+package generate
+
+import (
+	"cmp"
+	"path"
+	"slices"
+
+	"github.com/reprise/reprise/internal/jsonv"
+	"github.com/reprise/reprise/internal/masking"
+	"github.com/reprise/reprise/internal/openapi"
+)
+
+// The bounds of one body or parameter. What a schema demands beyond them is not met.
+const (
+	maxAttempts = 2000 // values, with those that are thrown away
+	maxDepth    = 12
+	maxBytes    = 256 << 10
+)
+
+// A sampler takes values from a spec's examples, or makes them from its schemas.
+type sampler struct {
+	masker *masking.Masker
+	valid  func(schema *openapi.Node, v any) bool
+	url    string
+
+	attempts, bytes int
+	enclosing       facets
+}
+
+// A place is where a value goes.
+type place struct {
+	name  string // "" for a whole body
+	in    string // of a parameter
+	depth int
+	nth   int // among values that must differ
+}
+
+func (p place) inner(name string) place { return place{name: name, depth: p.depth + 1, nth: p.nth} }
+
+// sample returns a value for a schema, and whether it is valid. The holders' examples come first.
+func (s *sampler) sample(at place, schema *openapi.Node, holders ...*openapi.Node) (v any, valid bool) {
+	s.attempts, s.bytes = 0, 0
+	var examples []*openapi.Node
+	for _, holder := range holders {
+		examples = append(examples, holder.Get("example"))
+		for _, named := range holder.Get("examples").Entries() {
+			example, _ := named.Resolve() // a broken one is no example
+			examples = append(examples, example.Get("value"))
+		}
+	}
+	v = s.value(at, gather(schema), examples, 0)
+	return v, s.valid(schema, v)
+}
+
+func (s *sampler) fits(f facets, v any) bool {
+	return !slices.ContainsFunc(f, func(schema *openapi.Node) bool { return !s.valid(schema, v) })
+}
+
+// value returns a value for f, of whose oneOf and anyOf the first few are decided already.
+func (s *sampler) value(at place, f facets, examples []*openapi.Node, decided int) any {
+	if s.attempts++; s.attempts > maxAttempts || s.bytes > maxBytes || at.depth > maxDepth {
+		return nil
+	}
+	v, found := s.given(at, f, examples)
+	if choices := choicesOf(f); !found && decided < len(choices) {
+		return s.choose(at, f, choices[decided], decided)
+	}
+	if !found {
+		switch kind := f.kind(); kind {
+		case "object":
+			return s.object(at, f)
+		case "array":
+			return s.list(at, f)
+		case "integer", "number":
+			v = number(f, kind == "integer", at.nth)
+		case "boolean":
+			v = at.nth%2 == 1
+		case "null":
+		default:
+			if v = text(f, at.nth); f.get("pattern") != nil && !s.fits(f, v) {
+				v = cmp.Or(matching(f, at.nth), text(f, at.nth))
+			}
+		}
+	}
+	s.bytes += len(at.name) + len(jsonv.Compact(v))
+	return v
+}
+
+// given returns a value that the spec writes out, if one is valid and holds no credential.
+func (s *sampler) given(at place, f facets, examples []*openapi.Node) (any, bool) {
+	listed := slices.Concat(f.all("const"), f.get("enum").Items())
+	skip := at.nth
+	var seen []any
+	for _, candidate := range slices.Concat(examples, f.all("example"), f.get("examples").Items(), f.all("default"), listed) {
+		v := withoutReadOnly(candidate.Value(), f)
+		if written, isText := v.(string); isText && f.kind() != "string" && jsonv.Valid(written) {
+			v, _ = jsonv.Parse(written)
+		} else if n, isNumber := v.(jsonv.Number); isNumber && f.get("type").Text() == "string" {
+			v = string(n)
+		}
+		switch {
+		case v == nil || at.in == "path" && slices.Contains([]any{"", ".", ".."}, any(scalarText(v))):
+		case s.holdsCredential(at, v, f, listed != nil) || len(jsonv.Compact(v)) > maxBytes || !s.fits(f, v):
+		case slices.ContainsFunc(seen, func(earlier any) bool { return jsonv.Equal(earlier, v) }):
+		case skip == 0:
+			return v, true
+		default:
+			skip, seen = skip-1, append(seen, v)
+		}
+	}
+	if listed != nil && seen != nil {
+		return seen[at.nth%len(seen)], true
+	}
+	return nil, false
+}
+
+// holdsCredential goes by the name too, unless the value is one of a list.
+func (s *sampler) holdsCredential(at place, v any, f facets, isListed bool) bool {
+	switch text, isText := v.(string); {
+	case isListed || at.name == "" && isText:
+		return s.masker.InBody(scalarText(v), "", "") != nil
+	case f.get("format").Text() == "password":
+		s.masker.Add("password", text)
+		return true
+	case at.in == "cookie":
+		return s.masker.InHeader("Cookie", escape(at.name)+"="+scalarText(v)) != nil
+	case at.name != "":
+		v = jsonv.NewObject([]jsonv.Member{{Key: at.name, Value: v}})
+	}
+	return s.masker.InBody(jsonv.Compact(v), "application/json", s.url) != nil
+}
+
+func withoutReadOnly(v any, f facets) any {
+	switch v := v.(type) {
+	case []any:
+		items, of := make([]any, len(v)), gather(f.all("items")...)
+		for i, item := range v {
+			items[i] = withoutReadOnly(item, of)
+		}
+		return items
+	case *jsonv.Object:
+		kept := &jsonv.Object{}
+		for _, m := range v.Members {
+			if of := gather(f.property(m.Key)...); !of.get("readOnly").True() {
+				kept.Members = append(kept.Members, jsonv.Member{Key: m.Key, Value: withoutReadOnly(m.Value, of)})
+			}
+		}
+		return kept
+	}
+	return v
+}
+
+// A choice is a oneOf or an anyOf.
+type choice struct {
+	branches      []*openapi.Node
+	discriminator *openapi.Node
+}
+
+func choicesOf(f facets) (choices []choice) {
+	for _, schema := range f {
+		for _, keyword := range []string{"oneOf", "anyOf"} {
+			if branches := schema.Get(keyword).Items(); branches != nil {
+				choices = append(choices, choice{branches, schema.Get("discriminator")})
+			}
+		}
+	}
+	return choices
+}
+
+// choose takes the first branch that gives a valid value. One that leads back into an enclosing schema comes last.
+func (s *sampler) choose(at place, f facets, c choice, decided int) (first any) {
+	var open, cyclic []*openapi.Node
+	for _, branch := range c.branches {
+		if of := gather(branch); s.encloses(of) || of.kind() == "null" {
+			cyclic = append(cyclic, branch)
+		} else {
+			open = append(open, branch)
+		}
+	}
+	for i, branch := range append(open, cyclic...) {
+		v := s.value(at, f.with(branch), nil, decided+1)
+		if tagged := c.tag(branch, v); s.fits(f, tagged) {
+			return tagged
+		} else if s.fits(f, v) {
+			return v
+		} else if i == 0 {
+			first = v
+		}
+	}
+	return first
+}
+
+// tag returns v with the discriminator's name for a branch.
+func (c choice) tag(branch *openapi.Node, v any) any {
+	object, isObject := v.(*jsonv.Object)
+	property, ref := c.discriminator.Get("propertyName").Text(), branch.Get("$ref").Text()
+	if !isObject || property == "" || ref == "" {
+		return v
+	}
+	name := path.Base(ref)
+	for _, entry := range slices.Backward(c.discriminator.Get("mapping").Entries()) {
+		if entry.Text() == ref || entry.Text() == path.Base(ref) {
+			name = entry.Key()
+		}
+	}
+	return jsonv.NewObject(append(slices.Clone(object.Members), jsonv.Member{Key: property, Value: name}))
+}
