@@ -62,7 +62,8 @@ func attach(c *jsonschema.Compiler, root string, parts []*Schema) error {
 			return err
 		}
 		// In wording a loop, the validator takes a parent's location to be a prefix of its child's.
-		stub.Location, stub.Extensions = "", []jsonschema.SchemaExt{link{part}}
+		stub.Location = ""
+		stub.Bool, stub.Extensions = nil, []jsonschema.SchemaExt{link{part}} // {} compiles to true
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package conform
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/http"
@@ -11,6 +12,7 @@ import (
 	"github.com/reprise/reprise/internal/assert"
 	"github.com/reprise/reprise/internal/jsonv"
 	"github.com/reprise/reprise/internal/openapi"
+	"github.com/reprise/reprise/internal/schema"
 	"github.com/reprise/reprise/internal/source"
 	"github.com/reprise/reprise/internal/veil"
 )
@@ -77,20 +79,30 @@ func (in *inspection) header(h openapi.Parameter) {
 		in.add(assert.Broken, h.Node, "the required header %s is missing", h.Name)
 	case h.Schema != nil:
 		for _, text := range values {
-			var best assert.Result
-			for i, value := range readings(text) {
-				r := assert.Conform(value, in.dialect.shared(variant{node: h.Schema}), in.veil)
-				if i == 0 || r.Verdict < best.Verdict || r.Verdict == assert.Broken && best.Verdict == assert.Broken && best.Violations[0].Keyword == "type" && r.Violations[0].Keyword != "type" {
-					best = r
-				}
-			}
-			in.conclude(best, h.Schema, "the header "+h.Name)
+			in.conclude(in.headerValue(text, in.dialect.shared(variant{node: h.Schema})), h.Schema, "the header "+h.Name)
 		}
 	}
 }
 
-// readings returns the values that a header's text may stand for.
-func readings(text string) []any {
+// headerValue returns the best result among the first readings of text that have the schema's type.
+func (in *inspection) headerValue(text string, s *schema.Schema) assert.Result {
+	for _, alike := range readings(text) {
+		var results []assert.Result
+		for _, value := range alike {
+			r := assert.Conform(value, s, in.veil)
+			if !slices.ContainsFunc(r.Violations, func(v assert.Violation) bool { return v.Keyword == "type" && v.Path == "$" }) {
+				results = append(results, r)
+			}
+		}
+		if results != nil {
+			return slices.MinFunc(results, func(a, b assert.Result) int { return cmp.Compare(a.Verdict, b.Verdict) })
+		}
+	}
+	return assert.Conform(text, s, in.veil)
+}
+
+// readings returns the values that a header's text may stand for: scalars, lists and an object.
+func readings(text string) [][]any {
 	typed := func(text string) any {
 		if value, err := jsonv.Parse(text); err == nil {
 			return value
@@ -109,7 +121,7 @@ func readings(text string) []any {
 			pairs.Members = append(pairs.Members, jsonv.Member{Key: texts[i-1].(string), Value: typed(item)})
 		}
 	}
-	return []any{text, typed(text), values, texts, jsonv.NewObject(pairs.Members)}
+	return [][]any{{text, typed(text)}, {values, texts}, {jsonv.NewObject(pairs.Members)}}
 }
 
 func (in *inspection) content(response *openapi.Response) {
@@ -170,13 +182,13 @@ func (in *inspection) body(media *openapi.Media) {
 }
 
 // conclude adds what a schema has found in the body, or else in the named header.
-func (in *inspection) conclude(r assert.Result, schema *openapi.Node, header string) {
+func (in *inspection) conclude(r assert.Result, at *openapi.Node, header string) {
 	subject := header
 	if header == "" {
 		subject = "the body"
 	}
 	if r.Verdict == assert.Unknown {
-		in.add(assert.Unknown, schema, "%s: a mask hides a value that the schema judges", subject)
+		in.add(assert.Unknown, at, "%s: a mask hides a value that the schema judges", subject)
 	}
 	for i, v := range r.Violations {
 		origin, _ := v.Origin.(*openapi.Node)

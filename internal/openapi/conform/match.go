@@ -52,7 +52,7 @@ func (r *route) fit(t target) fit {
 		case veil.Fits(written.text, written.holes, asked.text, ""):
 		case asked.holes == nil || !veil.Fits(asked.text, asked.holes, written.text, ""):
 			return none
-		case hidden+i >= r.base && written.holes == nil:
+		case hidden+i >= r.base:
 			fit = possible
 		}
 	}
