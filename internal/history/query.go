@@ -206,6 +206,9 @@ func linesBackward(path string, visit func([]byte) bool) error {
 			}
 			rest = rest[:i]
 		}
+		if err := jsonl.CheckSize(rest); err != nil {
+			return fmt.Errorf("reading %s: %w", path, err)
+		}
 	}
 	visit(rest)
 	return nil

@@ -17,6 +17,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/reprise/reprise/internal/exchange"
+	"github.com/reprise/reprise/internal/jsonl"
 	"github.com/reprise/reprise/internal/stream"
 )
 
@@ -226,6 +227,9 @@ func Decode(data []byte) (*Line, error) {
 }
 
 func decodeChecked(data []byte) (*Line, error) {
+	if !utf8.Valid(data) {
+		return nil, jsonl.ErrEncoding
+	}
 	l := new(Line)
 	if err := decode(data, l); err != nil {
 		return nil, explain(err)

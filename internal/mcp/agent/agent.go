@@ -84,7 +84,7 @@ func Serve(ctx context.Context, system app.System, o Options) error {
 func wellFormed(in io.Reader, out io.Writer) io.ReadCloser {
 	r, w := io.Pipe()
 	go func() {
-		w.CloseWithError(link.EachLine(in, exchange.MaxBodyBytes, func(line []byte) bool {
+		err := link.EachLine(in, exchange.MaxBodyBytes, func(line []byte) bool {
 			message, err := single(line)
 			if err != nil {
 				_, err = out.Write(append(link.Malformed(err), '\n'))
@@ -92,7 +92,11 @@ func wellFormed(in io.Reader, out io.Writer) io.ReadCloser {
 				_, err = w.Write(append(message, '\n'))
 			}
 			return err == nil
-		}))
+		})
+		if err != nil {
+			err = fmt.Errorf("cannot read the client's messages, of at most %d MiB each: %w", exchange.MaxBodyBytes>>20, err)
+		}
+		w.CloseWithError(err)
 	}()
 	return r
 }
