@@ -27,6 +27,7 @@ func (a *attempt) breaksSpec() bool {
 	return slices.ContainsFunc(a.findings, func(f conform.Finding) bool { return f.Verdict == assert.Broken })
 }
 
+// reportSpec serves a step in error too: a fault in the answer is often why a capture found nothing.
 func (a *attempt) reportSpec(s *StepResult, reveal bool) {
 	const longest = 500 // an enum may list thousands
 	hidden.In(s).Hits = a.hits

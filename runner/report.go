@@ -52,9 +52,7 @@ func (x *execution) report(a *attempt, attempts int) {
 				s.Checks = a.reportCheck(s.Checks, &a.checks[i], reveal)
 			}
 		}
-		if a.err == nil {
-			a.reportSpec(s, reveal)
-		}
+		a.reportSpec(s, reveal)
 		if a.snapshot != nil && a.err == nil {
 			s.Checks = append(s.Checks, *a.snapshot)
 		}
