@@ -58,6 +58,21 @@ func TestHTMLDrawsDifferences(t *testing.T) {
 	contains(t, page, `<span>    &#34;a&#34;: &#34;&lt;&#34;</span><del>-   &#34;b&#34;: 1</del><ins>+   &#34;b&#34;: 2</ins><span>  }</span>`)
 }
 
+func TestHTMLTellsADifferenceOnce(t *testing.T) {
+	for got, drawn := range map[string]bool{`[1,3]`: true, `"[1,3,4…"`: false} {
+		check := runner.Check{Kind: "body.equals", Verdict: runner.Broken, Want: `[1,2]`, Got: got, Details: []string{"in words"}}
+		page := render(t, HTML, resultOf(&runner.StepResult{Status: runner.Failed, Checks: []runner.Check{check}}))
+		if strings.Contains(page, "<ins>") != drawn || strings.Contains(page, "in words") == drawn {
+			t.Errorf("%s: want a diff (%t) or else the details", got, drawn)
+		}
+	}
+}
+
+func TestNotCheckedGoesBeforeALongName(t *testing.T) {
+	step := &runner.StepResult{Name: "long", Status: runner.Passed, Checks: []runner.Check{{Verdict: runner.NotChecked}}}
+	contains(t, render(t, HTML, resultOf(step)), `<span><b class="tag gap">1 not checked</b> long `)
+}
+
 func TestDiffLinesGivesBothSides(t *testing.T) {
 	side := rapid.SliceOfN(rapid.SampledFrom([]string{"a", "b", "c"}), 0, 2*diffContext+1)
 	rapid.Check(t, func(t *rapid.T) {

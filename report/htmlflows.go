@@ -69,11 +69,12 @@ func uncheckedIn(f *runner.FlowResult) (n int) {
 	return n
 }
 
+// gapTag goes before a name, where a long one cannot push it out of sight.
 func gapTag(notChecked int) markup {
 	if notChecked == 0 {
 		return ""
 	}
-	return markup(fmt.Sprintf(` <b class="tag gap">%d not checked</b>`, notChecked))
+	return markup(fmt.Sprintf(`<b class="tag gap">%d not checked</b> `, notChecked))
 }
 
 // flows draws the waterfall. A step that did not pass links to its failure.
@@ -85,8 +86,8 @@ func (d *document) flows() {
 		if f.Env != "" {
 			source += " · " + f.Env
 		}
-		d.add(`<details class="flow group"%s><summary class="row %s"><b class="tag">%s</b><span><b>%s</b>%s <small>%s</small></span>%s<small>%s</small></summary>`+"\n",
-			when(d.totals.Steps <= openSteps || extra.WentWrong(status), " open"), classOf(status, unchecked), status, title(f), gapTag(unchecked), source, bar(whole, run), fine(f.Duration))
+		d.add(`<details class="flow group"%s><summary class="row %s"><b class="tag">%s</b><span>%s<b>%s</b> <small>%s</small></span>%s<small>%s</small></summary>`+"\n",
+			when(d.totals.Steps <= openSteps || extra.WentWrong(status), " open"), classOf(status, unchecked), status, gapTag(unchecked), title(f), source, bar(whole, run), fine(f.Duration))
 		for _, step := range f.Steps {
 			class := classOf(step.Status, step.NotChecked())
 			switch {
@@ -127,5 +128,5 @@ func (d *document) row(step *runner.StepResult, flow span) {
 		about = count(step.Attempts, "attempt") + " · " + about
 	}
 	d.add(`<b class="tag">%s</b><span>%s%s <small>%s</small></span>%s<small>%s</small>`,
-		step.Status, step.Name, gapTag(step.NotChecked()), about, bar(spanOf(step), flow), took)
+		step.Status, gapTag(step.NotChecked()), step.Name, about, bar(spanOf(step), flow), took)
 }

@@ -49,8 +49,7 @@ func (d *document) failures() {
 			n, step.Status, title(f), step.Name)
 		for _, c := range step.Checks {
 			if c.Verdict == runner.Broken {
-				d.fault(fault{c.At, c.Message, c.Details})
-				d.difference(c)
+				d.broken(c)
 			}
 		}
 		if e := step.Error; e != nil {
@@ -90,15 +89,17 @@ func (d *document) fault(f fault) {
 	}
 }
 
-// difference draws the values of a broken check, unless its message holds them.
-func (d *document) difference(c runner.Check) {
-	if c.Want == "" || c.Got == "" {
-		return
-	}
+// broken draws a check's values as a diff in place of its details, unless its
+// message holds them, or one was cut and would differ from there on.
+func (d *document) broken(c runner.Check) {
+	whole := func(value string) bool { return value != "" && !strings.HasSuffix(value, `…"`) }
 	want, got := valueLines(c.Want), valueLines(c.Got)
-	if !strings.HasSuffix(c.Kind, "equals") || len(want) == 1 && len(got) == 1 && strings.Contains(c.Message, c.Want) && strings.Contains(c.Message, c.Got) {
+	if !strings.HasSuffix(c.Kind, "equals") || !whole(c.Want) || !whole(c.Got) ||
+		len(want) == 1 && len(got) == 1 && strings.Contains(c.Message, c.Want) && strings.Contains(c.Message, c.Got) {
+		d.fault(fault{c.At, c.Message, c.Details})
 		return
 	}
+	d.fault(fault{at: c.At, message: c.Message})
 	d.add(`<figure><figcaption>− want, + got</figcaption><pre class="diff">`)
 	for _, line := range diffLines(want, got) {
 		switch line.sign {

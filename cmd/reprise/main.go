@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime"
 	"runtime/debug"
 	"strings"
 	"syscall"
@@ -90,6 +91,11 @@ type exit int
 
 func (e exit) Error() string { return fmt.Sprint("exit ", int(e)) }
 
+// isClosedPipe knows Windows's own numbers, ERROR_BROKEN_PIPE and ERROR_NO_DATA, which errors.Is does not map.
+func isClosedPipe(err error) bool {
+	return errors.Is(err, syscall.EPIPE) || runtime.GOOS == "windows" && (errors.Is(err, syscall.Errno(109)) || errors.Is(err, syscall.Errno(232)))
+}
+
 // exitCode reports err, and maps it to the process's exit code.
 func exitCode(system app.System, err error) int {
 	code, reported := errors.AsType[exit](err)
@@ -97,7 +103,7 @@ func exitCode(system app.System, err error) int {
 	switch {
 	case err == nil || reported:
 		return int(code)
-	case errors.Is(err, syscall.EPIPE):
+	case isClosedPipe(err):
 		return exitClosedPipe
 	case errors.Is(err, context.Canceled):
 		return exitInterrupted

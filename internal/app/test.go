@@ -114,6 +114,8 @@ func (c *catalog) toTest(options FixtureOptions) (fixtures []fixture, err error)
 			}
 			if own == nil && byItself {
 				own = []fixture{{f, options.Scenario}} // its replay says that there is none
+			} else if own == nil && options.Scenario == "" && c.emits(f) {
+				c.warn(f.path + " emits records, but has no fixture and is not tested; make one: " + command("record", f.path))
 			}
 			if own != nil && !slices.Contains(fixtures, own[0]) {
 				fixtures, problems = append(fixtures, own...), append(problems, c.check(f)...)
@@ -127,6 +129,15 @@ func (c *catalog) toTest(options FixtureOptions) (fixtures []fixture, err error)
 		return nil, Usagef("there is nothing to test in %s; make a fixture with: reprise record FLOW", c.namer.Path(tape.FixtureFolder))
 	}
 	return fixtures, c.masked(problems.Err())
+}
+
+func (c *catalog) emits(f namedFlow) (emits bool) {
+	if loaded, err := flow.Load(f.path, c.project.Root); err == nil {
+		model.Of(loaded).Walk(func(part *model.Flow) {
+			emits = emits || slices.ContainsFunc(part.Steps, func(step *model.Step) bool { return step.Emits != nil })
+		})
+	}
+	return emits
 }
 
 // orphans reports the files that no flow is named for, which would else go untested in silence.
