@@ -148,6 +148,8 @@ func TestSchemas(t *testing.T) {
 		{"3.0", `{$ref: '@Pet'}`, `{"kind":"Dog","bark":1}`, "broken; $.bark is a number, want a boolean"},
 		{"3.0", `{$ref: '@Pet'}`, `{"kind":"eel"}`, `broken; $.kind is not one of ["cat","Dog"]`},
 		{"3.0", `{$ref: '@Pet'}`, `{"kind":"***k***"}`, "unknown"},
+		{"3.0", `{oneOf: [{$ref: '@Text'}, {$ref: '@Tree'}], discriminator: {propertyName: kind}}`, `"a"`, "held"},
+		{"3.0", `{oneOf: [{$ref: '@Text'}, {$ref: '@Tree'}], discriminator: {propertyName: kind}}`, `1`, "broken"},
 		{"3.0", `{$ref: '@Cat'}`, `{"name":1}`, "broken; $.name is a number, want a string"},
 
 		{"3.0", `{$ref: '@Loop'}`, `1`, "unknown"},

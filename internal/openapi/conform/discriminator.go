@@ -17,18 +17,21 @@ func (d *dialect) discriminated(n, alternatives *openapi.Node) []any {
 	if property == "" {
 		return nil
 	}
-	oneOf := func(values []any) *jsonv.Object {
-		return object("type", "object", "required", []any{property}, "properties", object(property, object("enum", values)))
+	among := func(values []any) *jsonv.Object {
+		return object("properties", object(property, object("enum", values)))
 	}
+	either := object("anyOf", d.list(alternatives))
 	var all, known []any
 	for _, alternative := range alternatives.Items() {
 		values := valuesOf(alternative, discriminator, property)
 		if values == nil {
-			return []any{object("anyOf", d.list(alternatives))}
+			return []any{either}
 		}
-		all, known = append(all, object("if", oneOf(values), "then", d.sub(alternative))), append(known, values...)
+		all, known = append(all, object("if", among(values), "then", d.sub(alternative))), append(known, values...)
 	}
-	return append(all, schema.Lazy(discriminator, func() (any, error) { return oneOf(known), nil }))
+	all = append(all, schema.Lazy(discriminator, func() (any, error) { return among(known), nil }))
+	// An alternative may be no object, or may leave the property optional.
+	return []any{object("if", object("type", "object", "required", []any{property}), "then", object("allOf", all), "else", either)}
 }
 
 // valuesOf returns the values that choose an alternative: those that are
