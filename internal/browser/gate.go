@@ -134,10 +134,14 @@ func peekBody(r *http.Request, limit int64) ([]byte, error) {
 		return nil, nil
 	}
 	start, err := io.ReadAll(io.LimitReader(r.Body, limit))
+	var again io.Reader = bytes.NewReader(start)
+	if err != nil || int64(len(start)) == limit { // a whole body is not asked again: the server may have closed it by then
+		again = io.MultiReader(again, r.Body)
+	}
 	r.Body = struct {
 		io.Reader
 		io.Closer
-	}{io.MultiReader(bytes.NewReader(start), r.Body), r.Body}
+	}{again, r.Body}
 	return start, err
 }
 

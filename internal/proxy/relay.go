@@ -98,9 +98,13 @@ func (p *Relay) cue(r *http.Request, way *passage) error {
 	if err != nil {
 		panic(http.ErrAbortHandler) // the client has hung up, or its body is malformed
 	}
-	r.Body = io.NopCloser(io.MultiReader(bytes.NewReader(body), r.Body))
+	// The server closes a body once the answer starts, and a transport that then
+	// looks for its end drops the connection. So a whole one is not asked again.
+	rest := r.Body
+	r.Body = io.NopCloser(bytes.NewReader(body))
 	var unkept error
 	if int64(len(body)) > p.Limit {
+		r.Body = io.NopCloser(io.MultiReader(r.Body, rest))
 		unkept = &content.TooLargeError{Limit: p.Limit}
 	} else {
 		way.call, unkept = reply.NewCall(p.Execution, r.Method, way.origin+way.target, r.Header, body)
