@@ -48,7 +48,7 @@ func normalize(commands []*cli.Command, args []string) ([]string, error) {
 	if current.Action == nil {
 		return nil, app.Usagef("name a command: %s; see %s", strings.Join(commandNames(current), ", "), helpCommand(path))
 	}
-	return slices.Concat(path, flags, []string{"--"}, operands), nil
+	return slices.Concat(path, flags, []string{"--"}, operands), checkSynopsis(current, path, flags, operands)
 }
 
 // readFlag returns the flag at the start of args as one word, and how many words it had.
@@ -71,12 +71,11 @@ func readFlag(command *cli.Command, path, args []string) (string, int, error) {
 	if value == "" {
 		return "", 0, app.Usagef("%s needs a value", typed)
 	}
-	if _, isInt := flag.(*cli.IntFlag); isInt {
-		n, err := strconv.Atoi(value)
-		if err != nil {
-			return "", 0, app.Usagef("%s needs a whole number", typed)
+	if f, isChecked := flag.(checked); isChecked {
+		var wanted string
+		if value, wanted = f.check(value); wanted != "" {
+			return "", 0, app.Usagef("--%s needs %s", flag.Names()[0], wanted)
 		}
-		value = strconv.Itoa(n)
 	}
 	return "--" + flag.Names()[0] + "=" + value, used, nil
 }

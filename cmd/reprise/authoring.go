@@ -6,6 +6,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/reprise/reprise/internal/app"
+	"github.com/reprise/reprise/internal/app/starter"
 	"github.com/reprise/reprise/internal/editorschema"
 	"github.com/reprise/reprise/internal/history"
 )
@@ -17,8 +18,8 @@ func historyCommand(system app.System) *cli.Command {
 		Flags: []cli.Flag{
 			textFlag("flow", "only steps of the flow with this `NAME`"),
 			boolFlag("failed", "only failed steps"),
-			listFlag("status", "only steps with one of these `STATUSES`: passed, failed, error, skipped"),
-			&cli.IntFlag{Name: "last", Usage: "at most `N` steps", Value: history.DefaultLast},
+			choiceListFlag("status", "only steps with one of these `STATUSES`", "passed", "failed", "error", "skipped"),
+			number{&cli.IntFlag{Name: "last", Usage: "at most `N` steps", Value: history.DefaultLast}, 1, 0},
 			&cli.StringFlag{Name: "fields", Usage: "show these `FIELDS`", Value: history.DefaultFields},
 			boolFlag("audit", "list what drift and resend have tried to send"),
 			jsonFlag(),
@@ -31,9 +32,6 @@ func historyCommand(system app.System) *cli.Command {
 			if c.Bool("failed") {
 				statuses = []string{"failed"}
 			}
-			if c.Int("last") < 1 {
-				return app.Usagef("--last needs a number above 0")
-			}
 			if c.Bool("audit") {
 				return listAudit(c, system)
 			}
@@ -42,28 +40,40 @@ func historyCommand(system app.System) *cli.Command {
 		Subcommands: []*cli.Command{{
 			Name: "show", Usage: "print the whole lines of one run, as JSON", ArgsUsage: "RUN_ID",
 			Description: examples("reprise history show RUN_ID --step login"),
-			Flags:       []cli.Flag{textFlag("step", "only the step with this `NAME`"), boolFlag("json", "print JSON, as it always does")},
+			Flags:       []cli.Flag{textFlag("step", "only the step with this `NAME`"), jsonFlag()},
 			Action: func(c *cli.Context) error {
-				id, err := oneArgument(c)
-				if err != nil {
-					return err
-				}
-				return app.ShowHistory(system, id, c.String("step"))
+				return app.ShowHistory(system, c.Args().First(), c.String("step"))
 			},
 		}},
 	}
 }
 
+func initCommand(system app.System) *cli.Command {
+	return &cli.Command{
+		Name: "init", Usage: "start a project, with an example that replays at once", ArgsUsage: "[DIR]",
+		Description: examples("reprise init", "reprise init api-tests"),
+		Flags:       []cli.Flag{jsonFlag()},
+		Action: func(c *cli.Context) error {
+			result, err := starter.Init(cmp.Or(c.Args().First(), "."))
+			if err != nil {
+				return err
+			} else if c.Bool("json") {
+				return app.PrintJSON(system, result)
+			}
+			return result.Print(system.Stdout)
+		},
+	}
+}
+
 func schemaCommand(system app.System) *cli.Command {
+	target := choiceFlag("target", "the `KIND` of file", "flow", "config", "run-report")
+	target.Aliases = []string{"t"}
 	return &cli.Command{
 		Name: "schema", Usage: "print a JSON Schema for editors",
 		Description: examples("reprise schema > flow.schema.json", "reprise schema --target config"),
-		Flags:       []cli.Flag{&cli.StringFlag{Name: "target", Aliases: []string{"t"}, Usage: "the `KIND` of file: flow, config or run-report", Value: "flow"}},
+		Flags:       []cli.Flag{target, jsonFlag()},
 		Action: func(c *cli.Context) error {
-			schema, known := editorschema.Get(c.String("target"))
-			if !known || c.NArg() > 0 {
-				return app.Usagef("usage: reprise schema [--target flow, config or run-report]")
-			}
+			schema, _ := editorschema.Get(c.String("target"))
 			_, err := system.Stdout.Write(schema)
 			return err
 		},

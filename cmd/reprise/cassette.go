@@ -1,7 +1,7 @@
 package main
 
 import (
-	"cmp"
+	"regexp"
 
 	"github.com/urfave/cli/v2"
 
@@ -12,12 +12,11 @@ func cassetteCommand(system app.System) *cli.Command {
 	// onCassette adapts an action on the one cassette that is named.
 	onCassette := func(action func(*cli.Context, string, app.Selection) error) cli.ActionFunc {
 		return func(c *cli.Context) error {
-			name, nameErr := oneArgument(c)
 			selected, err := selection(c)
-			if err = cmp.Or(nameErr, err); err != nil {
+			if err != nil {
 				return err
 			}
-			return action(c, name, selected)
+			return action(c, c.Args().First(), selected)
 		}
 	}
 	return &cli.Command{
@@ -35,25 +34,25 @@ func cassetteCommand(system app.System) *cli.Command {
 				jsonFlag(),
 			},
 			Action: onCassette(func(c *cli.Context, name string, _ app.Selection) error {
+				if c.IsSet("status") && !regexp.MustCompile(`^[1-9](\d?\d?|\d[xX]|[xX]{2})$`).MatchString(c.String("status")) {
+					return app.Usagef("--status needs a status such as 404 or 4xx")
+				}
 				filter := app.LineFilter{Flow: c.String("flow"), Step: c.String("step"), URL: c.String("url"), Method: c.String("method"), Status: c.String("status")}
 				return app.ListCassette(system, name, filter, c.Bool("json"))
 			}),
 		}, {
 			Name: "show", Usage: "print one line's request and answer", ArgsUsage: "DIR --line N",
 			Description: examples("reprise cassette show cassettes --line 3"),
-			Flags:       []cli.Flag{intFlag("line", "the line's number `N`, as ls gives it", "none"), jsonFlag()},
+			Flags:       []cli.Flag{lineFlag(), jsonFlag()},
 			Action: onCassette(func(c *cli.Context, name string, _ app.Selection) error {
-				if !c.IsSet("line") {
-					return app.Usagef("name a line with --line N; reprise cassette ls lists them")
-				}
 				return app.ShowCassette(system, name, c.Int("line"), c.Bool("json"))
 			}),
 		}, {
 			Name: "prune", Usage: "drop the lines that no flow uses", ArgsUsage: "DIR",
 			Description: examples("reprise cassette prune cassettes --dry-run"),
-			Flags:       append([]cli.Flag{boolFlag("dry-run", "list the lines, and change nothing"), matchFlag()}, inputFlags()...),
+			Flags:       append([]cli.Flag{boolFlag("dry-run", "list the lines, and change nothing"), matchFlag(), jsonFlag()}, inputFlags()...),
 			Action: onCassette(func(c *cli.Context, name string, selected app.Selection) error {
-				return app.Prune(c.Context, system, name, selected, c.Bool("dry-run"))
+				return app.Prune(c.Context, system, name, selected, c.Bool("dry-run"), c.Bool("json"))
 			}),
 		}, {
 			Name: "scan", Usage: "name each likely secret; exit 4 if there is one", ArgsUsage: "DIR...",
@@ -64,17 +63,14 @@ func cassetteCommand(system app.System) *cli.Command {
 				if err != nil {
 					return err
 				}
-				if c.NArg() == 0 {
-					return app.Usagef("name a cassette: reprise cassette scan DIR")
-				}
 				return app.Scan(c.Context, system, c.Args().Slice(), selected, c.Bool("json"))
 			},
 		}, {
 			Name: "scrub", Usage: "mask, in place, what scan finds", ArgsUsage: "DIR",
 			Description: examples("reprise cassette scrub cassettes --secret API_KEY"),
-			Flags:       inputFlags(),
+			Flags:       append(inputFlags(), jsonFlag()),
 			Action: onCassette(func(c *cli.Context, name string, selected app.Selection) error {
-				return app.Scrub(c.Context, system, name, selected)
+				return app.Scrub(c.Context, system, name, selected, c.Bool("json"))
 			}),
 		}, cassetteDiffCommand(system), importHARCommand(system), exportCommand(system)},
 	}

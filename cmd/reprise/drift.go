@@ -25,14 +25,16 @@ func sendingFlags() []cli.Flag {
 	return []cli.Flag{
 		textFlag("to", "send to the config's destination `NAME`"),
 		ignoreFlag(),
-		listFlag("dotenv", "read environment variables from `FILE`"),
-		textFlag("actor", "note in the audit log that `NAME` ran this"),
+		dotenvFlag(),
+		actorFlag(),
 		jsonFlag(),
 	}
 }
 
-func sending(c *cli.Context) app.Sending {
-	return app.Sending{To: c.String("to"), Ignore: c.StringSlice("ignore"), Dotenv: c.StringSlice("dotenv"), Actor: c.String("actor")}
+func sending(c *cli.Context) (s app.Sending, err error) {
+	s = app.Sending{To: c.String("to"), Ignore: c.StringSlice("ignore"), Dotenv: c.StringSlice("dotenv")}
+	s.Actor, err = actor(c)
+	return s, err
 }
 
 func driftCommand(system app.System) *cli.Command {
@@ -40,15 +42,16 @@ func driftCommand(system app.System) *cli.Command {
 		Name: "drift", Usage: "send recorded requests to today's code, and show what changed", ArgsUsage: "[SOURCE] --to NAME",
 		Description: examples("reprise drift --to dev", "reprise drift cassettes --to dev --ci --ignore '$.meta'"),
 		Flags: append(sendingFlags(),
-			&cli.IntFlag{Name: "limit", Usage: "send the newest `N` requests, up to 1000", Value: app.DefaultDriftLimit},
+			number{&cli.IntFlag{Name: "limit", Usage: "send the newest `N` requests, up to 1000", Value: app.DefaultDriftLimit}, 1, app.MaxDriftLimit},
 			boolFlag("writes", "also send writes, between the config's checkpoint and its restore"),
 			boolFlag("ci", "exit 1 on a change, a failed request or login, or if nothing was compared"),
 		),
 		Action: func(c *cli.Context) error {
-			if !c.IsSet("to") || c.NArg() > 1 {
-				return app.Usagef("usage: reprise drift [SOURCE] --to NAME, where NAME is one of the config's destinations")
+			how, err := sending(c)
+			if err != nil {
+				return err
 			}
-			report, err := app.Drift(c.Context, system, app.DriftOptions{Sending: sending(c), Source: c.Args().First(), Limit: c.Int("limit"), Writes: c.Bool("writes")})
+			report, err := app.Drift(c.Context, system, app.DriftOptions{Sending: how, Source: c.Args().First(), Limit: c.Int("limit"), Writes: c.Bool("writes")})
 			if report != nil {
 				err = cmp.Or(err, app.PrintDrift(system, report, c.Bool("json")))
 			}
@@ -70,22 +73,22 @@ func resendCommand(system app.System) *cli.Command {
 		Name: "resend", Usage: "send one recorded request again, and show both answers", ArgsUsage: "DIR --line N --to NAME",
 		Description: examples("reprise resend cassettes --line 7 --to dev", "reprise resend cassettes --line 7 --to dev --path /v2/orders --yes"),
 		Flags: append(sendingFlags(),
-			intFlag("line", "the line's number `N`, as cassette ls gives it", "none"),
+			lineFlag(),
 			textFlag("method", "send it with this `METHOD`"),
 			textFlag("path", "send it to this `PATH`, with its query"),
 			boolFlag("yes", "send it without asking"),
 		),
 		Action: func(c *cli.Context) error {
-			name, err := oneArgument(c)
-			if err != nil || !c.IsSet("line") || !c.IsSet("to") {
-				return app.Usagef("usage: reprise resend DIR --line N --to NAME; reprise cassette ls lists the lines")
+			how, err := sending(c)
+			if err != nil {
+				return err
 			}
 			preview := system.Stdout
 			if c.Bool("json") {
 				preview = system.Stderr
 			}
 			resent, err := app.Resend(c.Context, system, app.ResendOptions{
-				Sending: sending(c), Cassette: name, Line: c.Int("line"), Method: c.String("method"), Path: c.String("path"),
+				Sending: how, Cassette: c.Args().First(), Line: c.Int("line"), Method: c.String("method"), Path: c.String("path"),
 				Confirm: func(request app.Outgoing) bool {
 					return app.PrintOutgoing(preview, request) == nil && (c.Bool("yes") || askToSend(c.Context, system))
 				},
@@ -121,9 +124,6 @@ func cassetteDiffCommand(system app.System) *cli.Command {
 			boolFlag("shapes", "compare shapes, and not values"), ignoreFlag(), boolFlag("ci", "exit 1 if they differ, or are both empty"), jsonFlag(),
 		},
 		Action: func(c *cli.Context) error {
-			if c.NArg() != 2 {
-				return app.Usagef("usage: reprise cassette diff OLD NEW")
-			}
 			result, err := app.DiffCassettes(system, c.Args().Get(0), c.Args().Get(1), c.Bool("shapes"), c.StringSlice("ignore"))
 			if err == nil {
 				err = app.PrintCassetteDiff(system, result, c.Bool("json"))
@@ -142,11 +142,7 @@ func importTrafficCommand(system app.System) *cli.Command {
 		Description: examples("reprise import traffic 3f9a1c07d2b4"),
 		Flags:       []cli.Flag{jsonFlag()},
 		Action: func(c *cli.Context) error {
-			id, err := oneArgument(c)
-			if err != nil {
-				return err
-			}
-			saved, err := app.ImportTraffic(system, id)
+			saved, err := app.ImportTraffic(system, c.Args().First())
 			if err != nil {
 				return err
 			}

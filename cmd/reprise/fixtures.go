@@ -50,7 +50,7 @@ func fixtureAction(system app.System, job func(context.Context, app.System, app.
 
 func recordCommand(system app.System) *cli.Command {
 	return &cli.Command{
-		Name: "record", Usage: "run a flow live, and replace its fixture in _fixtures/", ArgsUsage: "FILE or NAME",
+		Name: "record", Usage: "run a flow live, and replace its fixture in _fixtures/", ArgsUsage: "FLOW",
 		Description: examples("reprise record flows/products.yaml", "reprise record products --scenario sale --var category=sale"),
 		Flags: slices.Concat(
 			[]cli.Flag{textFlag("scenario", "record the scenario `NAME`, beside the main fixture")}, inputFlags(),
@@ -62,10 +62,13 @@ func recordCommand(system app.System) *cli.Command {
 
 func testCommand(system app.System) *cli.Command {
 	return &cli.Command{
-		Name: "test", Usage: "replay fixtures, and compare the records with _snapshots/", ArgsUsage: "[FILE, NAME or FOLDER...]",
+		Name: "test", Usage: "replay fixtures, and compare the records with _snapshots/", ArgsUsage: "[FLOW or DIR...]",
 		Description: examples("reprise test", "reprise test products --update", "reprise test --report junit"),
 		Flags: append(
-			[]cli.Flag{boolFlag("update", "write the snapshots of the flows that pass"), textFlag("scenario", "test only the scenario `NAME`")},
+			[]cli.Flag{
+				&cli.BoolFlag{Name: "update", Aliases: []string{"u"}, Usage: "write the snapshots of the flows that pass", DisableDefaultText: true},
+				textFlag("scenario", "test only the scenario `NAME`"),
+			},
 			runFlags(system, "dotenv", "tags", "exclude-tags")...,
 		),
 		Action: fixtureAction(system, app.Test),

@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"strings"
 
 	"github.com/urfave/cli/v2"
 
@@ -13,13 +12,10 @@ func importHARCommand(system app.System) *cli.Command {
 	return &cli.Command{
 		Name: "import", Usage: "add the exchanges in a browser's HAR file, masked", ArgsUsage: "FILE DIR",
 		Description: examples("reprise cassette import session.har cassettes --origin https://api.example.com"),
-		Flags:       append(pathFlags(), listFlag("origin", "import only requests to `ORIGINS`"), secretFlag()),
+		Flags:       append(pathFlags(), listFlag("origin", "import only requests to `ORIGINS`"), secretFlag(), jsonFlag()),
 		Action: func(c *cli.Context) error {
-			if c.NArg() != 2 {
-				return app.Usagef("usage: reprise cassette import FILE DIR")
-			}
 			selected, err := selection(c)
-			o := app.ImportOptions{File: c.Args().Get(0), Cassette: c.Args().Get(1), Secrets: selected.Secrets}
+			o := app.ImportOptions{File: c.Args().Get(0), Cassette: c.Args().Get(1), Secrets: selected.Secrets, JSON: c.Bool("json")}
 			errs := [3]error{err}
 			o.Include, o.Exclude, errs[1] = paths(c)
 			o.Origins, errs[2] = commaList(c, "origin")
@@ -36,19 +32,14 @@ func exportCommand(system app.System) *cli.Command {
 		Name: "export", Usage: "print the lines as a HAR file, or write MCP calls as mcp-replay's fixtures", ArgsUsage: "DIR",
 		Description: examples("reprise cassette export cassettes --format har > session.har", "reprise cassette export cassettes --format mcp-replay --out fixtures"),
 		Flags: []cli.Flag{
-			&cli.StringFlag{Name: "format", Usage: "the `FORMAT`: har or mcp-replay", Value: "har"},
-			textFlag("out", "for mcp-replay: the `FOLDER` to write into"),
+			choiceFlag("format", "the `FORMAT`", "har", "mcp-replay"),
+			textFlag("out", "for mcp-replay: the `DIR` to write into"),
 		},
 		Action: func(c *cli.Context) error {
-			name, err := oneArgument(c)
-			if err != nil {
-				return err
-			}
-			switch format := strings.ToLower(c.String("format")); {
-			case format != "har" && format != "mcp-replay":
-				return app.Usagef("unknown format %q: use har or mcp-replay", c.String("format"))
-			case c.IsSet("out") != (format == "mcp-replay"):
-				return app.Usagef("--format mcp-replay and --out FOLDER go together")
+			name := c.Args().First()
+			switch {
+			case c.IsSet("out") != (c.String("format") == "mcp-replay"):
+				return app.Usagef("--format mcp-replay and --out DIR go together")
 			case c.IsSet("out"):
 				return app.ExportFixtures(system, name, c.String("out"))
 			}

@@ -20,12 +20,9 @@ func importCommand(system app.System) *cli.Command {
 
 func importCurlCommand(system app.System) *cli.Command {
 	return &cli.Command{
-		Name: "curl", Usage: `print a flow for the curl commands on stdin, such as a browser's "Copy as cURL"`,
+		Name: "curl", Usage: `print a flow for the curl commands on stdin, such as a browser's "Copy as cURL"`, ArgsUsage: "< request.txt",
 		Description: examples("reprise import curl < request.txt > flow.yaml", "pbpaste | reprise import curl > flow.yaml"),
 		Action: func(c *cli.Context) error {
-			if c.NArg() > 0 {
-				return app.Usagef("the command is read from stdin: paste it, or use reprise import curl < FILE")
-			}
 			return author.ImportCurl(c.Context, system, os.Stdin, term.IsTerminal(int(os.Stdin.Fd())))
 		},
 	}

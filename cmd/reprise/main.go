@@ -41,6 +41,8 @@ func main() {
 	os.Exit(exitCode(system, execute(ctx, system, os.Args[1:])))
 }
 
+// version is what the go command stamps: a tag, or else a pseudo-version that names the commit.
+// It stamps neither under go run, nor outside a git checkout.
 func version() string {
 	if info, ok := debug.ReadBuildInfo(); ok && strings.HasPrefix(info.Main.Version, "v") {
 		return strings.TrimPrefix(info.Main.Version, "v")
@@ -49,27 +51,30 @@ func version() string {
 }
 
 func execute(ctx context.Context, system app.System, args []string) error {
-	commands := []*cli.Command{
-		runCommand(system), recordCommand(system), testCommand(system), validateCommand(system), cassetteCommand(system), historyCommand(system), schemaCommand(system),
-		mockCommand(system), proxyCommand(system), execCommand(system), mcpCommand(system),
-		driftCommand(system), resendCommand(system), generateCommand(system), importCommand(system), uiCommand(system),
-	}
-	if len(args) > 0 && (args[0] == "--version" || args[0] == "-V") {
+	commands := commandTable(system)
+	switch {
+	case len(args) == 0:
+		fmt.Fprint(system.Stderr, overview(commands))
+		return exit(exitUsage)
+	case args[0] == "--version" || args[0] == "-V":
 		_, err := fmt.Fprintln(system.Stdout, "reprise", system.Version)
 		return err
+	case args[0] == completeCommand && len(args) > 1:
+		for _, candidate := range complete(commands, args[2:], strings.TrimPrefix(args[1], "current=")) {
+			fmt.Fprintln(system.Stdout, candidate)
+		}
+		return nil
 	}
 	args, err := normalize(commands, args)
 	if err != nil {
 		return err
 	}
+	if args[0] == "--help" {
+		_, err := fmt.Fprint(system.Stdout, overview(commands))
+		return err
+	}
 	program := &cli.App{
-		Name:      "reprise",
-		Usage:     "run flows of API calls, record them, and replay them with no network and no secrets",
-		UsageText: "reprise COMMAND [flags] [arguments]",
-		Flags:     []cli.Flag{&cli.BoolFlag{Name: "version", Aliases: []string{"V"}, Usage: "print the version", DisableDefaultText: true}},
-		Commands:  commands,
-		Writer:    system.Stdout, ErrWriter: system.Stderr,
-
+		Name: "reprise", Commands: commands, Writer: system.Stdout, ErrWriter: system.Stderr,
 		HideHelpCommand: true, DisableSliceFlagSeparator: true,
 		ExitErrHandler: func(*cli.Context, error) {},
 	}

@@ -19,7 +19,7 @@ func mcpCommand(system app.System) *cli.Command {
 			textFlag("server", "the calls are those of the config's server `NAME`"),
 			listFlag("scrub", "remove members named `FIELD`, at any depth, before matching and saving"),
 			secretFlag(),
-			boolFlag("json", "with --port: print the URL as JSON"),
+			jsonFlag(),
 		}, portFlags()...)
 	}
 	standIn := func(c *cli.Context) error {
@@ -33,21 +33,21 @@ func mcpCommand(system app.System) *cli.Command {
 		Name: "mcp", Usage: "record and replay MCP servers, and serve coding agents",
 		Description: examples("reprise mcp record cassettes -- node server.js", "reprise mcp replay cassettes"),
 		Subcommands: []*cli.Command{{
-			Name: "record", Usage: "stand between an MCP client and its server, and record the calls", ArgsUsage: "DIR -- COMMAND [ARG...]",
+			Name: "record", Usage: "stand between an MCP client and its server, and record the calls", ArgsUsage: "DIR [-- COMMAND...]",
 			Description: examples(
 				"reprise mcp record cassettes --scrub apiKey -- node server.js",
 				"reprise mcp record cassettes --url https://example.com/mcp --port 4887",
 			),
 			Flags: shared(), Action: standIn,
 		}, {
-			Name: "replay", Usage: "be an MCP server that answers from a recording", ArgsUsage: "DIR",
+			Name: "replay", Usage: "be an MCP server that answers from a recording", ArgsUsage: "DIR [-- COMMAND...]",
 			Description: examples(
 				"reprise mcp replay cassettes --port 4887",
 				"reprise mcp replay cassettes --fallback pass-through -- node server.js",
 			),
 			Flags: slices.Concat([]cli.Flag{
-				listFlag("match", "match `RULES`: exact or sequence"),
-				&cli.StringFlag{Name: "fallback", Usage: "`WHAT` a miss does: fail-fast, or pass-through to ask the real server", Value: "fail-fast"},
+				choiceListFlag("match", "match calls by these `RULES`", "exact", "sequence"),
+				choiceFlag("fallback", "`WHAT` a miss does", "fail-fast", "pass-through"),
 			}, shared()),
 			Action: standIn,
 		}, serveCommand(system)},
@@ -56,20 +56,17 @@ func mcpCommand(system app.System) *cli.Command {
 
 func serveCommand(system app.System) *cli.Command {
 	return &cli.Command{
-		Name: "serve", Usage: "offer a project's flows, cassettes and drift to a coding agent", ArgsUsage: "[FOLDER]",
+		Name: "serve", Usage: "offer a project's flows, cassettes and drift to a coding agent", ArgsUsage: "[DIR]",
 		Description: examples("reprise mcp serve", "reprise mcp serve ~/shop --allow live --dotenv .env"),
 		Flags: append([]cli.Flag{
-			listFlag("allow", "give the agent these `GRANTS`: live, record, writes"),
-			listFlag("dotenv", "read environment variables from `FILE`"),
+			choiceListFlag("allow", "give the agent these `GRANTS`", "live", "record", "writes"),
+			dotenvFlag(),
 		}, portFlags()...),
 		Action: func(c *cli.Context) error {
 			o := agent.Options{Dir: cmp.Or(c.Args().First(), "."), Dotenv: c.StringSlice("dotenv"), Stdin: os.Stdin}
 			var errs [2]error
 			o.Allow, errs[0] = commaList(c, "allow")
 			o.Address, errs[1] = optionalAddress(c)
-			if c.NArg() > 1 {
-				return app.Usagef("usage: reprise mcp serve [FOLDER]")
-			}
 			if err := cmp.Or(errs[:]...); err != nil {
 				return err
 			}
@@ -80,11 +77,7 @@ func serveCommand(system app.System) *cli.Command {
 
 // portFlags are those of a command that speaks stdio unless it is given a port.
 func portFlags() []cli.Flag {
-	return []cli.Flag{
-		&cli.IntFlag{Name: "port", Aliases: []string{"p"}, Usage: "speak HTTP on `PORT`; 0 takes a free one", DefaultText: "stdio"},
-		&cli.StringFlag{Name: "host", Aliases: []string{"H"}, Usage: "with --port: listen on `ADDRESS`", Value: listen.Loopback},
-		listFlag("allow-host", "with --port: also answer requests whose Host header is `NAME`"),
-	}
+	return addressFlags(0, "none, for stdio")
 }
 
 // optionalAddress returns nil for stdio.
@@ -93,12 +86,7 @@ func optionalAddress(c *cli.Context) (*listen.Address, error) {
 		a, err := address(c)
 		return &a, err
 	}
-	for _, name := range []string{"host", "allow-host", "json"} {
-		if c.IsSet(name) {
-			return nil, app.Usagef("--%s goes with --port", name)
-		}
-	}
-	return nil, nil
+	return nil, goesWith(c, "port", "host", "allow-host", "json")
 }
 
 func standInOptions(c *cli.Context) (o app.StandInOptions, err error) {
@@ -119,10 +107,6 @@ func standInOptions(c *cli.Context) (o app.StandInOptions, err error) {
 		o.Replay = c.Args().First()
 	}
 	switch named, live := o.Command != nil || o.URL != "", o.Record != "" || o.PassThrough; {
-	case c.Args().First() == "":
-		err = app.Usagef("usage: %s %s", c.Command.HelpName, c.Command.ArgsUsage)
-	case c.IsSet("fallback") && !o.PassThrough && c.String("fallback") != "fail-fast":
-		err = app.Usagef("--fallback is fail-fast or pass-through")
 	case o.Command != nil && o.URL != "":
 		err = app.Usagef("name a command or --url, and not both")
 	case live && !named && o.Server == "":

@@ -27,14 +27,13 @@ func mockCommand(system app.System) *cli.Command {
 		Action: func(c *cli.Context) error {
 			selected, err := selection(c)
 			o := app.MockOptions{
-				Match: selected.Match, Sequence: c.Bool("sequence"), Origin: c.String("origin"), BasePath: c.String("base-path"),
+				Cassette: c.Args().First(), Match: selected.Match, Sequence: c.Bool("sequence"), Origin: c.String("origin"), BasePath: c.String("base-path"),
 				CORS: c.Bool("cors"), RewriteLinks: c.Bool("rewrite-links"), JSON: c.Bool("json"),
 			}
-			errs := [5]error{err}
-			o.Cassette, errs[1] = oneArgument(c)
-			o.Address, errs[2] = address(c)
-			o.IgnoreQuery, errs[3] = commaList(c, "ignore-query")
-			o.Delay, errs[4] = delay(c.String("delay"))
+			errs := [4]error{err}
+			o.Address, errs[1] = address(c)
+			o.IgnoreQuery, errs[2] = commaList(c, "ignore-query")
+			o.Delay, errs[3] = delay(c.String("delay"))
 			if err := cmp.Or(errs[:]...); err != nil {
 				return err
 			}

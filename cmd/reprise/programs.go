@@ -11,20 +11,18 @@ import (
 	"github.com/reprise/reprise/internal/listen"
 )
 
-func listenFlags(port int) []cli.Flag {
+func listenFlags(port int) []cli.Flag { return append(addressFlags(port, ""), jsonFlag()) }
+
+func addressFlags(port int, defaultText string) []cli.Flag {
 	return []cli.Flag{
-		&cli.IntFlag{Name: "port", Aliases: []string{"p"}, Usage: "listen on `PORT`; 0 takes a free one", Value: port},
+		number{&cli.IntFlag{Name: "port", Aliases: []string{"p"}, Usage: "listen on `PORT`; 0 takes a free one", Value: port, DefaultText: defaultText}, 0, 65535},
 		&cli.StringFlag{Name: "host", Aliases: []string{"H"}, Usage: "listen on `ADDRESS`", Value: listen.Loopback},
 		listFlag("allow-host", "also answer requests whose Host header is `NAME`"),
-		boolFlag("json", "print the URL as JSON"),
 	}
 }
 
 func address(c *cli.Context) (a listen.Address, err error) {
 	a = listen.Address{Host: c.String("host"), Port: c.Int("port")}
-	if a.Port < 0 || a.Port > 65535 {
-		return a, app.Usagef("--port needs a number from 0 to 65535")
-	}
 	a.Allowed, err = commaList(c, "allow-host")
 	return a, err
 }
@@ -49,12 +47,12 @@ func taping(c *cli.Context) (app.Taping, error) {
 	return app.Taping{
 		Record: c.String("record"), Replay: c.String("replay"), Refresh: c.Bool("refresh"), Missing: c.Bool("missing"),
 		Match: selected.Match, Secrets: selected.Secrets,
-	}, err
+	}, cmp.Or(err, checkModes(c))
 }
 
 func proxyCommand(system app.System) *cli.Command {
 	return &cli.Command{
-		Name: "proxy", Usage: "stand in front of a server, and record what passes", ArgsUsage: "--upstream URL --record DIR",
+		Name: "proxy", Usage: "stand in front of a server, and record what passes", ArgsUsage: "--upstream URL",
 		Description: examples(
 			"reprise proxy --upstream https://api.example.com --record cassettes",
 			"reprise proxy --upstream http://localhost:8080 --record cassettes --missing --include /api",
@@ -62,9 +60,7 @@ func proxyCommand(system app.System) *cli.Command {
 		),
 		Flags: slices.Concat([]cli.Flag{
 			textFlag("upstream", "send requests on to `URL`"),
-			textFlag("record", "append the answers to the cassette in `DIR`"),
-			boolFlag("missing", "replay what is there, and send only the rest"),
-			matchFlag(), secretFlag(),
+			recordFlag(), missingFlag(), matchFlag(), secretFlag(),
 			boolFlag("rewrite-links", "point links on the upstream at the proxy"),
 			boolFlag("shapes", "note each API request, its user and the shape of its answer, for drift"),
 		}, pathFlags(), listenFlags(4886)),
@@ -74,8 +70,8 @@ func proxyCommand(system app.System) *cli.Command {
 			o.Taping, errs[0] = taping(c)
 			o.Address, errs[1] = address(c)
 			o.Include, o.Exclude, errs[2] = paths(c)
-			if o.Upstream == "" || o.Record == "" && (!o.Shapes || o.Missing) || c.NArg() > 0 {
-				return app.Usagef("usage: reprise proxy --upstream URL --record DIR, or with --shapes in place of --record or beside it")
+			if o.Record == "" && !o.Shapes {
+				return app.Usagef("give --record DIR, --shapes or both")
 			}
 			if err := cmp.Or(errs[:]...); err != nil {
 				return err
@@ -87,25 +83,24 @@ func proxyCommand(system app.System) *cli.Command {
 
 func execCommand(system app.System) *cli.Command {
 	return &cli.Command{
-		Name: "exec", Usage: "record or replay the HTTP and HTTPS requests of a command", ArgsUsage: "-- COMMAND [ARG...]",
+		Name: "exec", Usage: "record or replay the HTTP and HTTPS requests of a command", ArgsUsage: "-- COMMAND...",
 		Description: examples(
 			"reprise exec --record cassettes --secret API_TOKEN -- npm test",
 			"reprise exec --replay cassettes --secret API_TOKEN -- npm test",
 		),
 		Flags: []cli.Flag{
-			textFlag("record", "send requests, and append their answers to the cassette in `DIR`"),
-			textFlag("replay", "answer from the cassette in `DIR`, and send nothing"),
+			recordFlag(), replayFlag(),
 			boolFlag("refresh", "with --record: if the command passes, replace the lines of no flow"),
-			boolFlag("missing", "with --record: replay what is there, and send only the rest"),
+			missingFlag(),
 			matchFlag(), secretFlag(),
 		},
 		Action: func(c *cli.Context) error {
 			t, err := taping(c)
-			if err = cmp.Or(err, exclusive(c, "replay", "record", "refresh", "missing"), exclusive(c, "refresh", "missing")); err != nil {
+			if err != nil {
 				return err
 			}
-			if t.Record == "" && t.Replay == "" || c.NArg() == 0 {
-				return app.Usagef("usage: reprise exec --record DIR -- COMMAND, or reprise exec --replay DIR -- COMMAND")
+			if t.Record == "" && t.Replay == "" {
+				return app.Usagef("give --record DIR or --replay DIR")
 			}
 			code, err := app.Exec(system, app.ExecOptions{Taping: t, Command: c.Args().Slice(), Environ: os.Environ(), Stdin: os.Stdin})
 			if own := exitCode(system, err); cmp.Or(code, own) != 0 {

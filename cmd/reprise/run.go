@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/urfave/cli/v2"
 
@@ -16,18 +15,17 @@ import (
 
 func runCommand(system app.System) *cli.Command {
 	return &cli.Command{
-		Name: "run", Usage: "run flows: live, recording or replaying", ArgsUsage: "[FILE, NAME or FOLDER...]",
+		Name: "run", Usage: "run flows: live, recording or replaying", ArgsUsage: "[FLOW or DIR...]",
 		Description: examples(
 			"reprise run flow.yaml --record cassettes",
 			"reprise run --replay cassettes",
 			"reprise run flows/ --replay cassettes --report junit",
 		),
 		Flags: slices.Concat([]cli.Flag{
-			textFlag("record", "send requests, and append their answers to the cassette in `DIR`"),
-			textFlag("replay", "answer from the cassette in `DIR`, with no network"),
+			recordFlag(), replayFlag(),
 			textFlag("compare", "run live, and fail each step whose status or shape differs from the cassette in `DIR`"),
 			boolFlag("refresh", "with --record: replace the lines of each flow that passes"),
-			boolFlag("missing", "with --record: replay what is there, and send only the rest"),
+			missingFlag(),
 			matchFlag(),
 			boolFlag("streams", "record and replay SSE and WebSocket steps"),
 			boolFlag("dry-run", "show the masked requests, and send nothing"),
@@ -35,17 +33,17 @@ func runCommand(system app.System) *cli.Command {
 			listFlag("tags", "run only flows with one of these `TAGS`"),
 			listFlag("exclude-tags", "leave out flows with one of these `TAGS`"),
 			textFlag("shard", "run part `I/N` of the flow executions"),
-			intFlag("jobs", "run `N` flows at once, up to 32", "1"),
+			number{&cli.IntFlag{Name: "jobs", Usage: "run `N` flows at once, up to 32", DefaultText: "1"}, 1, config.MaxJobs},
 			boolFlag("fail-fast", "start no flow after one has not passed"),
 			boolFlag("allow-protected", "run in a $protected environment"),
 			jsonFlag(),
-			boolFlag("text", "print text, also in a klaus project's pipe"),
+			plainTextFlag(),
 			boolFlag("verbose", "show each masked request and response"),
 			boolFlag("curl", "show a curl command for each step that does not pass"),
 			boolFlag("no-mask", "show secrets on stdout; files stay masked"),
 			boolFlag("no-history", "write no history"),
-			textFlag("actor", "note in history that `NAME` ran this"),
-			listFlag("report", "write reports in these `FORMATS`: junit, tap, html, github"),
+			actorFlag(),
+			choiceListFlag("report", "write reports in these `FORMATS`", "junit", "tap", "html", "github"),
 			listFlag("report-file", "write a report to `FILE`; once for each format"),
 		}),
 		Action: func(c *cli.Context) error {
@@ -84,7 +82,7 @@ func runOptions(c *cli.Context) (o app.RunOptions, err error) {
 		Extraction: extraction(c),
 		Output: app.Output{
 			JSON: c.Bool("json"), Text: c.Bool("text"), Verbose: c.Bool("verbose"), Curl: c.Bool("curl"),
-			NoMask: c.Bool("no-mask"), NoHistory: c.Bool("no-history"), Actor: c.String("actor"), ReportFiles: c.StringSlice("report-file"),
+			NoMask: c.Bool("no-mask"), NoHistory: c.Bool("no-history"), ReportFiles: c.StringSlice("report-file"),
 		},
 	}
 	if o.Selection, err = selection(c); err != nil {
@@ -96,6 +94,9 @@ func runOptions(c *cli.Context) (o app.RunOptions, err error) {
 	if o.OpenAPI, err = openAPIOptions(c); err != nil {
 		return o, err
 	}
+	if o.Actor, err = actor(c); err != nil {
+		return o, err
+	}
 	o.Paths = c.Args().Slice()
 	if c.IsSet("shard") {
 		index, count, _ := strings.Cut(c.String("shard"), "/")
@@ -105,27 +106,20 @@ func runOptions(c *cli.Context) (o app.RunOptions, err error) {
 			return o, app.Usagef("--shard needs I/N, with I from 1 to N, such as 2/4")
 		}
 	}
-	switch {
-	case (o.Refresh || o.Missing) && o.Record == "":
-		err = app.Usagef("--refresh and --missing go with --record DIR")
-	case c.IsSet("jobs") && (o.Jobs < 1 || o.Jobs > config.MaxJobs):
-		err = app.Usagef("--jobs needs a number from 1 to %d", config.MaxJobs)
-	case utf8.RuneCountInString(o.Actor) > 100:
-		err = app.Usagef("--actor takes at most 100 characters")
-	case len(o.Paths) == 0 && o.Replay == "" && c.Command.Name == "run":
+	if len(o.Paths) == 0 && o.Replay == "" && c.Command.Name == "run" {
 		err = app.Usagef("name the flows to run, as in: reprise run flows/ (only --replay finds them by itself)")
 	}
 	return o, cmp.Or(
-		exclusive(c, "record", "replay"), exclusive(c, "refresh", "missing"), exclusive(c, "json", "text"),
+		checkModes(c), exclusive(c, "json", "text"),
 		exclusive(c, "dry-run", "record", "replay", "report", "records"), exclusive(c, "update-snapshots", "ci", "replay", "dry-run"), exclusive(c, "compare", "record", "replay", "dry-run", "fail-fast"), err,
 	)
 }
 
 func validateCommand(system app.System) *cli.Command {
 	return &cli.Command{
-		Name: "validate", Usage: "check flows, and send nothing", ArgsUsage: "[FILE or FOLDER...]",
+		Name: "validate", Usage: "check flows, and send nothing", ArgsUsage: "[FLOW or DIR...]",
 		Description: examples("reprise validate", "reprise validate flows/ --env staging --json"),
-		Flags:       append(inputFlags(), jsonFlag(), boolFlag("text", "print text, also in a klaus project's pipe")),
+		Flags:       append(inputFlags(), jsonFlag(), plainTextFlag()),
 		Action: func(c *cli.Context) error {
 			selected, err := selection(c)
 			if err = cmp.Or(err, exclusive(c, "json", "text")); err != nil {

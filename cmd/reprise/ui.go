@@ -13,12 +13,9 @@ func uiCommand(system app.System) *cli.Command {
 		Description: examples("reprise ui", "reprise ui --port 0 --no-open --dotenv .env"),
 		Flags: append(listenFlags(4884),
 			boolFlag("no-open", "print the URL, and start no browser"),
-			listFlag("dotenv", "read environment variables from `FILE`"),
+			dotenvFlag(),
 		),
 		Action: func(c *cli.Context) error {
-			if c.NArg() > 0 {
-				return app.Usagef("usage: reprise ui [flags]; it shows the project of the working directory")
-			}
 			system, err := app.Confine(system, ".", c.StringSlice("dotenv"), true)
 			if err != nil {
 				return err

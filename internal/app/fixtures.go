@@ -181,10 +181,12 @@ func (c *catalog) lookup(arg string) ([]namedFlow, error) {
 		for _, f := range c.flows {
 			names = append(names, f.name)
 		}
+		absent := source.Problems{{Location: source.Location{File: arg}, Message: "no flow has this file or this name"}}
 		if near := yamlfile.Near(arg, names); near != "" {
-			return nil, Usagef("no flow has the file or the name %s; did you mean %s?", arg, near)
+			absent[0].Hint = "did you mean " + near + "?"
+			return nil, absent
 		}
-		return nil, cmp.Or(c.masked(c.broken.Err()), Usagef("no flow in %s has the file or the name %s", c.project.Root, arg))
+		return nil, cmp.Or(c.masked(c.broken.Err()), error(absent))
 	}
 	if config.FindRoot(arg, c.cwd).Root != c.project.Root {
 		return nil, Usagef("%s is in another project than %s; name one project's flows at a time", arg, c.project.Root)

@@ -22,6 +22,7 @@ type ImportOptions struct {
 	Origins          []string // if there are any, only their entries count
 	Include, Exclude []string
 	Secrets          []string // names of environment variables
+	JSON             bool
 }
 
 // ImportHAR appends the exchanges of a browser's archive to a cassette, masked.
@@ -43,6 +44,7 @@ func ImportHAR(ctx context.Context, system System, o ImportOptions) error {
 		exchange.Learn(w.masker, x.Request)
 		exchange.LearnAnswer(w.masker, x.Answer)
 	}
+	total := len(exchanges)
 	exchanges, leftOut := o.choose(exchanges)
 	if len(exchanges) == 0 {
 		return Usagef("%s has nothing to import%s", o.File, leftOut)
@@ -58,6 +60,9 @@ func ImportHAR(ctx context.Context, system System, o ImportOptions) error {
 		return err
 	}
 	w.warnOfRepeats(&saved, w.config.Replay.Match)
+	if o.JSON {
+		return w.printJSON(map[string]any{"cassette": tape.Path(o.Cassette), "added": len(exchanges), "leftOut": total - len(exchanges)})
+	}
 	_, err = fmt.Fprintf(w.Stdout, "added %s to %s%s\n", count(len(exchanges), "line", "lines"), tape.Path(o.Cassette), leftOut)
 	return err
 }

@@ -37,7 +37,7 @@ func (l *loader) usersOf(replayer *cassette.Replayer) (named, others []target, e
 }
 
 // Prune drops the lines that no flow uses, as found by replaying them all.
-func Prune(ctx context.Context, system System, name string, selection Selection, dryRun bool) error {
+func Prune(ctx context.Context, system System, name string, selection Selection, dryRun, json bool) error {
 	w, err := open(system, name, selection.Dotenv)
 	if err != nil {
 		return err
@@ -57,11 +57,13 @@ func Prune(ctx context.Context, system System, name string, selection Selection,
 		if used[int(e.Number)] {
 			continue
 		}
+		if unused[int(e.Number)] = e.Key; json {
+			continue
+		}
 		line, err := s.shown(i)
 		if err != nil {
 			return err
 		}
-		unused[int(e.Number)] = e.Key
 		fmt.Fprintln(w.Stdout, printable.Line(fmt.Sprintf("%s:%d: %s %s  %s", s.Path, e.Number, line.Method, line.URL, recordedBy(line.Flow, line.Step, line.Row))))
 	}
 	verb := "would drop"
@@ -70,6 +72,9 @@ func Prune(ctx context.Context, system System, name string, selection Selection,
 		if err := dropLines(s.Path, unused); err != nil {
 			return err
 		}
+	}
+	if json {
+		return w.printJSON(map[string]any{"lines": len(s.Entries), "unused": slices.Sorted(maps.Keys(unused)), "dryRun": dryRun})
 	}
 	_, err = fmt.Fprintf(w.Stdout, "%s %d of %s\n", verb, len(unused), count(len(s.Entries), "line", "lines"))
 	return err

@@ -36,6 +36,10 @@ func (s *shelf) learn(ctx context.Context, name string, selection Selection) err
 	r := s.sandbox(replayer)
 	r.Masker, r.LookupEnv, r.Vars, r.Secrets = (*mask.Masker)(s.masker), s.LookupEnv, selection.Vars, selection.Secrets
 	s.jobs = l.loadJobs(append(named, others...))
+	// To go on without an input that was named would be to miss its secrets in silence.
+	if err := l.err(); err != nil && selection.Env+selection.EnvFile+selection.Data != "" {
+		return err
+	}
 	if s.replayed, err = r.Run(ctx, s.jobs...); err != nil {
 		return err
 	}
@@ -158,7 +162,7 @@ func (s *shelf) scanLine(position int32, line *tape.Line) (findings []finding) {
 }
 
 // Scrub masks, in place, what Scan finds.
-func Scrub(ctx context.Context, system System, name string, selection Selection) error {
+func Scrub(ctx context.Context, system System, name string, selection Selection, json bool) error {
 	s, err := openLearnt(ctx, system, name, selection)
 	if err != nil {
 		return err
@@ -175,7 +179,9 @@ func Scrub(ctx context.Context, system System, name string, selection Selection)
 			return line.Encode(), nil
 		}, nil)
 	}
-	if err == nil {
+	if err == nil && json {
+		err = s.printJSON(map[string]int{"lines": len(s.Entries), "masked": changed})
+	} else if err == nil {
 		_, err = fmt.Fprintf(s.Stdout, "masked secrets in %d of %s\n", changed, count(len(s.Entries), "line", "lines"))
 	}
 	if err == nil && changed > 0 {

@@ -38,6 +38,9 @@ func Validate(system System, selection Selection, json, text bool) error {
 	if err != nil {
 		return err
 	}
+	if selection.Paths, err = w.filesFor(selection.Paths); err != nil {
+		return err
+	}
 	l := w.newLoader(selection)
 	targets := l.discovered()
 	l.loadJobs(targets)

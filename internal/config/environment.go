@@ -58,8 +58,10 @@ func checkInside(path, dir string) error {
 	return nil
 }
 
-func environmentHint(name string, searched []string) string {
-	var names []string
+// EnvironmentNames returns the environments that are found from cwd, sorted.
+func EnvironmentNames(cwd string) []string { return environmentNames(upward(cwd)) }
+
+func environmentNames(searched []string) (names []string) {
 	for _, parent := range searched {
 		entries, _ := os.ReadDir(filepath.Join(parent, environments)) // most have no such folder
 		for _, entry := range entries {
@@ -68,11 +70,16 @@ func environmentHint(name string, searched []string) string {
 			}
 		}
 	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+func environmentHint(name string, searched []string) string {
+	names := environmentNames(searched)
 	if len(names) == 0 {
 		return "create the file, or give a path with --env-file"
 	}
-	slices.Sort(names)
-	hint := "the environments are " + strings.Join(slices.Compact(names), ", ")
+	hint := "the environments are " + strings.Join(names, ", ")
 	if near := yamlfile.Near(name, names); near != "" {
 		hint = "did you mean " + yamlfile.Quote(near) + "? " + hint
 	}

@@ -44,7 +44,7 @@ func readHelp(t *testing.T, path ...string) *command {
 	for line := range strings.Lines(reprise(t, t.TempDir(), nil, slices.Concat(path, []string{"--help"})...)) {
 		names, _, _ := strings.Cut(strings.TrimSpace(line), "  ")
 		switch {
-		case names == "":
+		case names == "" || line[0] == ' ' && strings.HasSuffix(names, ":"): // a group of commands
 		case line[0] != ' ':
 			section = names
 		case section == "COMMANDS:":
