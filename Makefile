@@ -1,7 +1,13 @@
-.PHONY: build shop test lint demo examples bench
+PLATFORMS = linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
+
+.PHONY: build dist shop test lint demo examples bench
 
 build:
-	CGO_ENABLED=0 go build -trimpath -o bin/ ./cmd/reprise
+	CGO_ENABLED=0 go build -buildvcs=auto -trimpath -o bin/ ./cmd/reprise
+
+dist:
+	rm -f dist/reprise_* dist/SHA256SUMS
+	go run ./internal/dist dist $(PLATFORMS)
 
 shop:
 	CGO_ENABLED=0 go build -trimpath -o bin/ ./examples/shop
