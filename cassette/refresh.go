@@ -74,16 +74,18 @@ func (w *writer) refresh() error {
 // may be new each time, as an id is, so all go, and lost says with which values they were made.
 func outdated(recordings [][]*tape.Line, fresh []*tape.Line) (old []*tape.Line, spared []bool, lost []string) {
 	vars, others := tape.VarsOf(fresh), make([]string, len(recordings))
+	known := false
 	for i, lines := range recordings {
-		others[i] = tape.OtherVars(tape.VarsOf(lines), vars)
+		recorded := tape.VarsOf(lines) // none, if its run stopped early
+		others[i] = tape.OtherVars(recorded, vars)
+		known = known || others[i] == "" && len(recorded) > 0
 	}
-	known := slices.Contains(others, "")
 	for i, lines := range recordings {
 		spare := known && others[i] != ""
 		if spared = append(spared, slices.Repeat([]bool{spare}, len(lines))...); !spare {
 			old = append(old, lines...)
 		}
-		if !known && !slices.Contains(lost, others[i]) {
+		if !known && others[i] != "" && !slices.Contains(lost, others[i]) {
 			lost = append(lost, others[i])
 		}
 	}
