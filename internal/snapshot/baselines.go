@@ -95,7 +95,10 @@ func (b *Baselines) Compare(key string, answer any, ignore []*jsonpath.Path, rep
 	if !found {
 		return Comparison{}
 	}
-	changes := diff.Values(Ignoring(stored, ignore), answer, diff.Options{Same: sameUnderBareMasks})
+	changes := diff.Values(Ignoring(stored, ignore), answer, diff.Options{Same: func(stored, answer any) bool {
+		text, isText := stored.(string) // it may be older than the rule that masks it
+		return sameUnderBareMasks(stored, answer) || isText && text != answer && hide(text) == answer
+	}})
 	all := len(changes)
 	if !replayed {
 		changes = slices.DeleteFunc(changes, isVeiled)

@@ -82,14 +82,15 @@ func read(path string) (value any, found bool, err error) {
 	return value, true, nil
 }
 
-// Write replaces a file atomically, unless it holds data already.
+// Write replaces a file atomically, unless it holds data already, also with CRLF.
 func Write(path string, data []byte) error {
 	err := os.MkdirAll(filepath.Dir(path), 0o777)
 	if err == nil {
 		err = jsonl.File{Path: path}.Rewrite(func(old io.Reader, w io.Writer) (bool, error) {
 			before, readErr := io.ReadAll(old)
 			_, err := w.Write(data)
-			return len(data) == 0 || !bytes.Equal(before, data), cmp.Or(readErr, err)
+			same := bytes.Equal(before, data) || bytes.Contains(before, []byte("\r")) && bytes.Equal(before, bytes.ReplaceAll(data, []byte("\n"), []byte("\r\n")))
+			return len(data) == 0 || !same, cmp.Or(readErr, err)
 		})
 	}
 	if err != nil {

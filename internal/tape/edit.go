@@ -3,6 +3,7 @@ package tape
 import (
 	"bytes"
 	"cmp"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
@@ -18,6 +19,9 @@ import (
 // last line is dropped.
 func Edit(file jsonl.File, each func(line jsonl.Line) ([]byte, error), last func() []byte) error {
 	err := file.Rewrite(func(old io.Reader, w io.Writer) (changed bool, err error) {
+		// Lines may only move from one call to another, or have been saved with CRLF.
+		before, after := sha256.New(), sha256.New()
+		differs := false
 		_, err = jsonl.Scan(old, func(line jsonl.Line) error {
 			if line.Torn() {
 				changed = true
@@ -28,17 +32,20 @@ func Edit(file jsonl.File, each func(line jsonl.Line) ([]byte, error), last func
 			if err = cmp.Or(err, jsonl.CheckSize(lines)); err != nil {
 				return &LineError{file.Path, line.Number, err}
 			}
-			changed = changed || !bytes.Equal(lines, same)
+			if differs = differs || !bytes.Equal(lines, same); differs {
+				before.Write(same)
+				after.Write(lines)
+			}
 			_, err = w.Write(lines)
 			return err
 		})
 		if err == nil && last != nil {
 			lines := last()
-			changed = changed || len(lines) > 0
+			after.Write(lines)
 			_, err = w.Write(lines)
 			err = cmp.Or(err, jsonl.CheckSize(lines))
 		}
-		return changed, err
+		return changed || !bytes.Equal(before.Sum(nil), after.Sum(nil)), err
 	})
 	if _, broken := errors.AsType[*LineError](err); err != nil && !broken {
 		return Unwritable(file.Path, err)
