@@ -1,0 +1,3 @@
+$protected: readonly
+base: "{{env.API}}"
+zip: "10115"

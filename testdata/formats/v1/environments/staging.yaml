@@ -1,0 +1,2 @@
+base: "{{env.API}}"
+zip: 02134

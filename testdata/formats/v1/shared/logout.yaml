@@ -1,0 +1,4 @@
+name: log out
+steps:
+  - name: out
+    request: {method: POST, url: "{{baseUrl}}/logout"}
