@@ -70,9 +70,9 @@ func (t *transfer) dataFrom(option, file string) error {
 	case file == "" || file == "-" && t.stdin == nil:
 		return fmt.Errorf("%s needs the name of a file, or a here-document", option)
 	case file == "-" && dropsBreaks:
-		t.data = []string{strings.ReplaceAll(*t.stdin, "\n", "")}
+		t.data, t.stdin = []string{strings.ReplaceAll(*t.stdin, "\n", "")}, nil
 	case file == "-":
-		t.data = []string{*t.stdin}
+		t.data, t.stdin = []string{*t.stdin}, nil
 	case dropsBreaks:
 		t.warn(option + " takes the line breaks out of a file, and the flow sends them")
 		fallthrough
@@ -144,8 +144,8 @@ func formWord(text string) (word, rest string) {
 			return strings.NewReplacer(`\\`, `\`, `\"`, `"`).Replace(text[1:i]), strings.TrimSpace(text[i+1:])
 		}
 	}
-	end := strings.IndexByte(text+";", ';')
-	return strings.TrimRight(text[:end], " \t"), text[end:]
+	word, _, _ = strings.Cut(text, ";")
+	return strings.TrimRight(word, " \t"), text[len(word):]
 }
 
 // typeOfFile knows the extensions that curl does. Package mime would ask this machine.
@@ -169,7 +169,10 @@ func (t *transfer) finishBody() (method string, err error) {
 	case t.get && t.File != "":
 		return "", errors.New("a flow cannot put a file in the query, as --get does")
 	case t.get && hasData:
-		t.query = append(t.query, strings.Join(t.data, ""))
+		if t.query != nil {
+			t.warn("--url-query is left out, as curl does when --get has data")
+		}
+		t.query = []string{strings.Join(t.data, "")}
 	case t.head && hasData:
 		return "", errors.New("--head cannot go with data")
 	case hasData:

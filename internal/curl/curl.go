@@ -14,6 +14,7 @@ import (
 	"github.com/reprise/reprise/internal/masking"
 	"github.com/reprise/reprise/internal/printable"
 	"github.com/reprise/reprise/internal/source"
+	"github.com/reprise/reprise/internal/textfile"
 	"github.com/reprise/reprise/internal/weburl"
 )
 
@@ -71,6 +72,9 @@ func Read(input string, masker *masking.Masker) (*Import, error) {
 	places := im.flow.Hide(masker)
 	im.nameSteps()
 	text, env, err := im.flow.YAML()
+	if len(text) > textfile.MaxWritten {
+		return nil, problem(0, "the flow would be larger than the limit of 16 MiB", "import fewer commands at a time")
+	}
 	result := &Import{Flow: text, Warnings: im.warnings}
 	for _, name := range env {
 		result.Env = append(result.Env, Variable{name, masker.Hunt(places[name])})

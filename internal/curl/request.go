@@ -38,7 +38,7 @@ func (im *importer) addSteps(c command) error {
 		switch {
 		case err != nil:
 		case s.name == "--next":
-			t, err = &transfer{importer: im, stdin: c.stdin}, t.finish()
+			t, err = &transfer{importer: im, stdin: t.stdin}, t.finish()
 		default:
 			err = t.apply(s)
 		}

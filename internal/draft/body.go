@@ -16,8 +16,11 @@ import (
 // FormType is the content type of a form.
 const FormType = "application/x-www-form-urlencoded"
 
-// maxMapDepth leaves room, within a flow's own limit, for the keys around a body.
-const maxMapDepth = jsonv.MaxDepth - 10
+// A body beyond these stays text: as a map it could pass the limits of a flow.
+const (
+	maxMapDepth = jsonv.MaxDepth - 10
+	maxMapBytes = 64 << 10
+)
 
 // A Part of a multipart body holds its Value, or else the content of File.
 type Part struct {
@@ -47,6 +50,7 @@ func (w *writer) body(r *Request) (key string, value *yaml.Node) {
 		return "", nil
 	case !isText:
 		return "body", w.value(r.Body)
+	case len(text) > maxMapBytes:
 	case r.hasType("json") && jsontext.Value(text).IsValid(): // which repeated keys and broken text are not
 		parsed, _ := jsonv.Parse(text)
 		if kind := jsonv.TypeName(parsed); (kind == "object" || kind == "array") && w.fitsMap(parsed, 0) {

@@ -49,7 +49,7 @@ func (b *builder) setBody() {
 		return
 	}
 	media := preferred(body.Content)
-	v, valid := b.sample(place{}, media.Schema, media.Node)
+	v, valid := b.sample(place{mediaType: media.Type}, media.Schema, media.Node)
 	if !valid {
 		b.warn("the body does not fit its schema")
 	}

@@ -52,6 +52,10 @@ func (f facets) all(keyword string) (values []*openapi.Node) {
 
 func (f facets) get(keyword string) *openapi.Node { return append(f.all(keyword), nil)[0] }
 
+func (f facets) examples() []*openapi.Node {
+	return slices.Concat(f.all("example"), f.get("examples").Items(), f.all("default"))
+}
+
 // property returns the schemas of an object's member.
 func (f facets) property(name string) []*openapi.Node {
 	if declared := facets(f.all("properties")).all(name); declared != nil {

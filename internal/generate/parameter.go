@@ -28,6 +28,7 @@ func (b *builder) parameters() (path string) {
 		case !p.Required || b.has(p.In, p.Name):
 		case p.In == "header" && slices.Contains([]string{"accept", "content-type", "content-length", "host"}, strings.ToLower(p.Name)):
 		case b.isCredential(p):
+			b.learn(p)
 			b.credential(p.In, p.Name, p.Name)
 		case p.In == "query":
 			b.query = append(b.query, fields(p.Name, b.valueOf(p), p.Node, escape)...)
@@ -62,13 +63,20 @@ func variableName(parameter string) string {
 
 // isCredential asks the masker about the parameter's name, unless the spec lists its values.
 func (b *builder) isCredential(p openapi.Parameter) bool {
-	if facets := gather(p.Schema); facets.get("enum") != nil || facets.get("const") != nil || slices.Contains(facets.get("type").Texts(), "boolean") || facets.get("type").Text() == "boolean" {
+	if f := gather(p.Schema); f.get("enum") != nil || f.get("const") != nil || f.kind() == "boolean" {
 		return false
 	}
 	if p.In == "header" {
 		return b.masker.CredentialHeader(p.Name)
 	}
 	return b.masker.Scan(&masking.Message{URL: "/?" + escape(p.Name) + "=x1"}) != nil
+}
+
+// learn shows the masker a credential's examples, which the spec may repeat under other names.
+func (b *builder) learn(p openapi.Parameter) {
+	for _, example := range slices.Concat(examplesOf(p.Node), gather(p.Schema).examples()) {
+		b.masker.InHeader("Authorization", example.Text())
+	}
 }
 
 func (b *builder) valueOf(p openapi.Parameter) any {

@@ -29,10 +29,11 @@ type sampler struct {
 
 // A place is where a value goes.
 type place struct {
-	name  string // "" for a whole body
-	in    string // of a parameter
-	depth int
-	nth   int // among values that must differ
+	name      string // "" for a whole body
+	in        string // of a parameter
+	mediaType string // of a whole body
+	depth     int
+	nth       int // among values that must differ
 }
 
 func (p place) inner(name string) place { return place{name: name, depth: p.depth + 1, nth: p.nth} }
@@ -40,7 +41,11 @@ func (p place) inner(name string) place { return place{name: name, depth: p.dept
 // sample returns a value for a schema, and whether it is valid. The holders' examples come first.
 func (s *sampler) sample(at place, schema *openapi.Node, holders ...*openapi.Node) (v any, valid bool) {
 	s.attempts, s.bytes = 0, 0
-	var examples []*openapi.Node
+	v = s.value(at, gather(schema), examplesOf(holders...), 0)
+	return v, s.valid(schema, v)
+}
+
+func examplesOf(holders ...*openapi.Node) (examples []*openapi.Node) {
 	for _, holder := range holders {
 		examples = append(examples, holder.Get("example"))
 		for _, named := range holder.Get("examples").Entries() {
@@ -48,8 +53,7 @@ func (s *sampler) sample(at place, schema *openapi.Node, holders ...*openapi.Nod
 			examples = append(examples, example.Get("value"))
 		}
 	}
-	v = s.value(at, gather(schema), examples, 0)
-	return v, s.valid(schema, v)
+	return examples
 }
 
 func (s *sampler) fits(f facets, v any) bool {
@@ -91,7 +95,7 @@ func (s *sampler) given(at place, f facets, examples []*openapi.Node) (any, bool
 	listed := slices.Concat(f.all("const"), f.get("enum").Items())
 	skip := at.nth
 	var seen []any
-	for _, candidate := range slices.Concat(examples, f.all("example"), f.get("examples").Items(), f.all("default"), listed) {
+	for _, candidate := range slices.Concat(examples, f.examples(), listed) {
 		v := withoutReadOnly(candidate.Value(), f)
 		if written, isText := v.(string); isText && f.kind() != "string" && jsonv.Valid(written) {
 			v, _ = jsonv.Parse(written)
@@ -118,7 +122,7 @@ func (s *sampler) given(at place, f facets, examples []*openapi.Node) (any, bool
 func (s *sampler) holdsCredential(at place, v any, f facets, isListed bool) bool {
 	switch text, isText := v.(string); {
 	case isListed || at.name == "" && isText:
-		return s.masker.InBody(scalarText(v), "", "") != nil
+		return s.masker.InBody(scalarText(v), at.mediaType, "") != nil
 	case f.get("format").Text() == "password":
 		s.masker.Add("password", text)
 		return true

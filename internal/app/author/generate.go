@@ -54,9 +54,6 @@ func Generate(system app.System, specFile, dir string) (*Generated, error) {
 	for _, problem := range spec.Warnings {
 		warn(problem.String() + ": " + problem.Message)
 	}
-	if len(flows) == 0 {
-		return nil, app.Usagef("%s has no operation under paths, so there is no flow to write", specFile)
-	}
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return nil, fmt.Errorf("cannot make the folder %s: %w", dir, project.Reason(err))
 	}
