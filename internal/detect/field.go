@@ -116,10 +116,11 @@ func isScheme(word string) bool {
 // header is text without "=" a cookie; under a JSON key it may be a biscuit.
 func (s *scan) cookies(header string, at int, role role, nameless bool) {
 	for start := 0; start < len(header); {
-		end := until(header, start, ";\n")
+		next := len(header)
 		if role == setCookie {
-			end = start + nextCookie(header[start:end])
+			next = start + nextCookie(header[start:])
 		}
+		end := until(header[:next], start, ";\n")
 		name, _, named := strings.Cut(header[start:end], "=")
 		if named {
 			s.cookie(strings.TrimSpace(name), header[start+len(name)+1:end], at+start+len(name)+1)
@@ -127,7 +128,7 @@ func (s *scan) cookies(header string, at int, role role, nameless bool) {
 			s.cookie("", name, at+start)
 		}
 		if role == setCookie {
-			end += nextCookie(header[end:])
+			end = next
 		}
 		start = end + 1
 	}

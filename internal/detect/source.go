@@ -15,8 +15,6 @@ var reference = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`\{\{.*?(?:\}\}|$)|<<[\w.-]+>>|\B\$[.\[]\S*`)
 })
 
-var template = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\{\{.*?(?:\}\}|$)`) })
-
 // Source returns the credentials written out in a line of YAML, JSON, CSV or .env.
 func (r *Rules) Source(line string, spots []Spot) []Finding {
 	s := scan{Rules: r, spots: spots, source: true}
@@ -57,13 +55,26 @@ func (s *scan) setting(line string, i int) int {
 	case isQuote(rest[0]):
 		return s.quoted(name, unescape.Backslash, line, 0, value)
 	}
-	text, _, _ := strings.Cut(line[value:], " #")
-	if inFlow := strings.ContainsAny(line[:start], "{["); inFlow {
-		blanked := template().ReplaceAllStringFunc(text, func(t string) string { return strings.Repeat("_", len(t)) })
-		text = text[:until(blanked, 0, ",}")]
+	end = value + plainEnd(line[value:], strings.ContainsAny(line[:start], "{["))
+	s.field(name, role, line[value:end], value)
+	return end
+}
+
+// plainEnd returns the length of the unquoted value that text starts with.
+// Between brackets it also ends at a comma or a brace that is in no template.
+func plainEnd(text string, inBrackets bool) int {
+	inTemplate := false
+	for i := 0; i < len(text); i++ {
+		switch rest := text[i:]; {
+		case strings.HasPrefix(rest, " #"):
+			return i
+		case !inTemplate && strings.HasPrefix(rest, "{{"), inTemplate && strings.HasPrefix(rest, "}}"):
+			inTemplate, i = !inTemplate, i+1
+		case inBrackets && !inTemplate && (rest[0] == ',' || rest[0] == '}'):
+			return i
+		}
 	}
-	s.field(name, role, text, value)
-	return value + len(text)
+	return len(text)
 }
 
 func (s *scan) sourceHoles(text string) []masktext.Span {

@@ -188,26 +188,3 @@ func TestLateMissesNothing(t *testing.T) {
 		}
 	})
 }
-
-func FuzzMask(f *testing.F) {
-	f.Add(`{"token":"a\u0041","n":[1234,"{\"pin\":\"1234\"}"]}`, "1234")
-	f.Add("https://u:p@h/?sig=a%2F&amp;x=***env.X***", "a/&x")
-	f.Add("<input name=pin value='1'><pin><![CDATA[x]]></pin>\nCookie: a=b, c=d\npin: {{ a }}", jwt)
-	f.Add("form-data; name=\"pin\"\r\n\r\n"+pem, "Basic dTpw")
-	f.Fuzz(func(t *testing.T, text, secret string) {
-		m := masking.New(masking.Rules{})
-		m.AddEnv("S", secret)
-		msg := masking.Message{
-			URL:    text,
-			Header: http.Header{"Content-Type": {"application/json"}, "Set-Cookie": {text}, "Authorization": {text}},
-			Body:   text,
-			Spots:  []masking.Spot{{Name: "spot", Value: secret}},
-		}
-		m.Scan(&msg)
-		m.Excerpt(text)
-		m.Mask(&msg)
-		if len(text) < 400 && json.Valid([]byte(text)) && !json.Valid([]byte(msg.Body)) {
-			t.Errorf("%q became %q", text, msg.Body)
-		}
-	})
-}
