@@ -36,7 +36,7 @@ func (t *translator) escape() error {
 		for _, r := range text {
 			t.out.WriteString(spell(r))
 		}
-	case strings.Join(t.allGroups, "") != "" && t.eat("k<"):
+	case len(t.named) > 0 && t.eat("k<"):
 		return t.namedReference()
 	default:
 		digits, rest := span(t.rest, decimalDigits)
@@ -52,17 +52,18 @@ func (t *translator) escape() error {
 func (t *translator) namedReference() error {
 	name, rest, closed := strings.Cut(t.rest, ">")
 	t.rest, t.backtracks = rest, true
-	// Groups may share a name; those that took no part match the empty text.
-	references := ""
-	for i, group := range t.allGroups {
-		if group == name {
-			references += `\` + strconv.Itoa(i+1)
-		}
-	}
-	if !closed || name == "" || references == "" {
+	if !closed || t.named[name] == nil {
 		return errors.New(`\k<name> names no group`)
 	}
-	t.out.WriteString("(?:" + references + ")")
+	if t.references += len(t.named[name]); t.references > maxReferences {
+		return fmt.Errorf(`\k<name> refers to groups more than %d times`, maxReferences)
+	}
+	// Groups may share a name; those that took no part match the empty text.
+	t.out.WriteString("(?:")
+	for _, number := range t.named[name] {
+		t.out.WriteString(`\` + strconv.Itoa(number))
+	}
+	t.out.WriteString(")")
 	return nil
 }
 

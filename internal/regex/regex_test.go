@@ -118,6 +118,13 @@ func TestQuote(t *testing.T) {
 	}
 }
 
+func TestReferencesToASharedNameAreLimited(t *testing.T) {
+	const want = `invalid regular expression: \k<name> refers to groups more than 10000 times`
+	if _, err := Compile(strings.Repeat(`(?<a>b)\k<a>`, 5000)); err == nil || err.Error() != want {
+		t.Errorf("got %v", err)
+	}
+}
+
 func FuzzCompile(f *testing.F) {
 	f.Add(`(?<a>[^\s-]{2,})\k<a>\u00e9(?i:\p{L})\1`, "aaaaéb")
 	f.Fuzz(func(t *testing.T, pattern, text string) {

@@ -9,7 +9,10 @@ import (
 	"unicode/utf8"
 )
 
-const maxNesting = 200
+const (
+	maxNesting    = 200
+	maxReferences = 10_000 // a \k<name> counts once for each group of that name
+)
 
 // A translator rewrites a pattern in the syntax that both engines read alike:
 // groups have no names, and characters and most classes are spelt out.
@@ -17,8 +20,10 @@ type translator struct {
 	rest string
 	out  strings.Builder
 
-	groups     []string // the name of each capturing group so far, or ""
-	allGroups  []string // the same for the whole pattern, on the second pass
+	groups     []string         // the name of each capturing group so far, or ""
+	allGroups  []string         // the same for the whole pattern, on the second pass
+	named      map[string][]int // the numbers of those that have a name
+	references int
 	backtracks bool
 	dotAll     []bool // the s flag, for the pattern and each open group
 }
@@ -29,7 +34,12 @@ func translate(pattern string) (*translator, error) {
 		return t, err
 	}
 	// What \2 and \k<name> mean depends on groups that may come after them.
-	t = &translator{rest: pattern, allGroups: t.groups}
+	t = &translator{rest: pattern, allGroups: t.groups, named: map[string][]int{}}
+	for i, name := range t.allGroups {
+		if name != "" {
+			t.named[name] = append(t.named[name], i+1)
+		}
+	}
 	return t, t.run()
 }
 
