@@ -9,6 +9,7 @@ import (
 	"mime/multipart"
 	"net/http"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/reprise/reprise/internal/content"
 	"github.com/reprise/reprise/internal/stream"
@@ -57,7 +58,7 @@ func (p Part) Describe() string {
 
 // NewRequest describes a request whose body is given as sent.
 func NewRequest(method, url string, header http.Header, body []byte) Request {
-	r := Request{Method: strings.ToUpper(method), URL: url, Header: header}
+	r := Request{Method: strings.ToUpper(method), URL: escapeInvalid(url), Header: header}
 	if len(body) == 0 {
 		return r
 	}
@@ -70,6 +71,24 @@ func NewRequest(method, url string, header http.Header, body []byte) Request {
 		r.Parts = []Part{FilePart("", body)}
 	}
 	return r
+}
+
+// escapeInvalid percent-encodes the bytes that are not UTF-8, which a line could not keep.
+func escapeInvalid(url string) string {
+	if utf8.ValidString(url) {
+		return url
+	}
+	var out []byte
+	for url != "" {
+		r, size := utf8.DecodeRuneInString(url)
+		if r == utf8.RuneError && size == 1 {
+			out = fmt.Appendf(out, "%%%02X", url[0])
+		} else {
+			out = append(out, url[:size]...)
+		}
+		url = url[size:]
+	}
+	return string(out)
 }
 
 func splitParts(body []byte, contentType string) ([]Part, error) {

@@ -7,10 +7,12 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
+	"unicode/utf8"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/reprise/reprise/internal/exchange"
 	"github.com/reprise/reprise/internal/jsonl"
 )
 
@@ -31,6 +33,9 @@ var errNotJSON = errors.New("it is not one whole JSON object")
 func readHead(line []byte) (h head, err error) {
 	var version, status, kind []byte
 	whole := eachMember(line, func(name, value []byte) {
+		if bytes.IndexByte(name, '\\') >= 0 {
+			name = append(appendText([]byte{'"'}, name), '"')
+		}
 		switch string(name) {
 		case `"v"`:
 			version = value
@@ -59,16 +64,18 @@ func readHead(line []byte) (h head, err error) {
 		case `"again"`:
 			h.again = value[0] == 't'
 		case `"generated"`:
-			h.generated = true
+			h.generated = value[0] != 'n'
 		case `"searched"`:
-			h.searched = true
+			h.searched = value[0] != 'n'
 		case `"request"`:
-			h.request = true
+			h.request = value[0] != 'n'
 		}
 	})
-	if version == nil && ofForage(string(appendText(nil, kind))) {
-		if h.request = true; string(kind) == `"visit"` {
-			h.method, status = []byte(`"VISIT"`), []byte("200")
+	if number(version) == 0 && ofForage(string(appendText(nil, kind))) {
+		if h.request = true; string(appendText(nil, kind)) == exchange.KindVisit {
+			if h.method = []byte(`"VISIT"`); number(status) == 0 {
+				status = []byte("200")
+			}
 		}
 	}
 	h.status = number(status)
@@ -100,7 +107,7 @@ func appendText(dst, raw []byte) []byte {
 	if !isString(raw) {
 		return dst
 	}
-	if bytes.IndexByte(raw, '\\') < 0 {
+	if bytes.IndexByte(raw, '\\') < 0 && utf8.Valid(raw) {
 		return append(dst, raw[1:len(raw)-1]...)
 	}
 	dst, _ = jsontext.AppendUnquote(dst, raw) // a bad escape is reported when the line is decoded

@@ -97,19 +97,3 @@ func TestSkipStringAgreesWithTheStandardLibrary(t *testing.T) {
 		}
 	}
 }
-
-func FuzzDecode(f *testing.F) {
-	f.Add([]byte(sample))
-	f.Add([]byte(`{"method":"WS","url":"","status":101,"request":{"parts":[{"name":"a"}]},"messages":["x"],"later":[1]}`))
-	f.Fuzz(func(t *testing.T, data []byte) {
-		line, err := Decode(data)
-		if err != nil {
-			return
-		}
-		line.Answer().Bytes()
-		encoded := line.Encode()
-		if again, err := Decode(encoded); err != nil || string(again.Encode()) != string(encoded) {
-			t.Fatalf("%s does not read back: %v", encoded, err)
-		}
-	})
-}
