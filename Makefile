@@ -1,6 +1,10 @@
+<<<<<<< HEAD
 PLATFORMS = linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 
 .PHONY: build dist shop test lint demo examples bench
+=======
+.PHONY: build shop test fuzz lint demo examples bench
+>>>>>>> d9a8281 (wip)
 
 build:
 	CGO_ENABLED=0 go build -buildvcs=auto -trimpath -o bin/ ./cmd/reprise
@@ -14,6 +18,16 @@ shop:
 
 test:
 	go test ./...
+
+# Runs every fuzz target in turn. A failing input is left in the package's testdata/fuzz.
+FUZZTIME ?= 1m
+fuzz:
+	@set -e; for dir in $$(go list ./... | sed "s|^$$(go list -m)|.|"); do \
+		for target in $$(sed -n 's/^func \(Fuzz[A-Za-z0-9_]*\)(.*/\1/p' "$$dir"/*.go); do \
+			echo "== $$dir $$target"; \
+			go test "$$dir" -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 3s; \
+		done; \
+	done
 
 lint:
 	go vet ./...

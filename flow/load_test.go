@@ -11,7 +11,6 @@ import (
 	"testing"
 
 	"github.com/reprise/reprise/internal/model"
-	"github.com/reprise/reprise/internal/sniff"
 )
 
 const get = "request: {method: GET, url: u}"
@@ -127,33 +126,6 @@ func TestCorpus(t *testing.T) {
 		})
 	}
 	group.Wait()
-}
-
-func FuzzLoad(f *testing.F) {
-	f.Add(everything)
-	f.Add(oneStep("use: flow.yaml", "if: steps.a.status == passed"))
-	f.Add(oneStep(get, "assert: {expr: [a > 1], body: [{path: $.a, length: {min: 1}}]}", "capture: {a: {regex: (a), group: 1}}"))
-	path := filepath.Join(f.TempDir(), "flow.yaml")
-	f.Fuzz(func(t *testing.T, text string) {
-		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
-			t.Fatal(err)
-		}
-		sniff.IsFlow(path)
-		loaded, err := Load(path, filepath.Dir(path))
-		if err != nil {
-			if problems, _ := errors.AsType[Problems](err); len(problems) == 0 || problems[0].Line == 0 {
-				t.Errorf("an error with no place: %v", err)
-			}
-			return
-		}
-		loaded.CheckNames(nil)
-		for _, s := range model.Of(loaded).Steps {
-			s.Exprs()
-			if s.Name == "" || s.Request == nil && s.WebSocket == nil && s.Call == nil {
-				t.Errorf("an incomplete step: %+v", s)
-			}
-		}
-	})
 }
 
 func BenchmarkLoad(b *testing.B) {

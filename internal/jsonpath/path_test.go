@@ -116,11 +116,17 @@ func TestLongPaths(t *testing.T) {
 }
 
 func FuzzCompile(f *testing.F) {
-	for _, seed := range []string{`rows.0.k.length`, `$..['k',"\u00e9",1:-1:2]`, `$.rows[?(!@.t.length||count($.*)>=1e1&&match(@.k,value(@..k)))]`} {
+	for _, seed := range []string{
+		`rows.0.k.length`, `$..['k',"\u00e9",1:-1:2]`, `$.rows[?(!@.t.length||count($.*)>=1e1&&match(@.k,value(@..k)))]`,
+		`$..rows[*].t[-1]`, `$.n[::-9007199254740991]`, `$[?search(@, '[^\\p{L}].') && length(@) !== null]`,
+	} {
 		f.Add(seed)
 	}
 	doc := mustParse(f, document)
 	f.Fuzz(func(t *testing.T, text string) {
+		if path, err := Compile(jsonv.MemberPath("$", text)); err != nil || path.LastName() != string([]rune(text)) {
+			t.Fatalf("%s does not name its key: %v", jsonv.MemberPath("$", text), err)
+		}
 		path, err := Compile(text)
 		if err != nil {
 			if e, ok := errors.AsType[*Error](err); !ok || e.Offset < 0 || e.Offset > len(text) || e.Message == "" {
@@ -130,6 +136,12 @@ func FuzzCompile(f *testing.F) {
 		}
 		if _, found := path.Select(doc); found != (len(path.Nodes(doc)) > 0) {
 			t.Fatal("Select and Nodes disagree")
+		}
+		if !path.CanReplace() || strings.Contains(text, "length") { // a length is no place
+			return
+		}
+		if replaced := path.Replace(doc, "new"); jsonv.Equal(replaced, doc) != (len(path.Nodes(doc)) == 0) {
+			t.Fatalf("Replace gives %s, and Nodes %v", jsonv.Compact(replaced), path.Nodes(doc))
 		}
 	})
 }

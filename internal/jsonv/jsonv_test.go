@@ -182,7 +182,7 @@ func TestMapStringsCopies(t *testing.T) {
 }
 
 func FuzzParse(f *testing.F) {
-	for _, seed := range []string{`{"a":[1,"\u00e9",{}],"b":null}`, `[1,]`, `{"a":1,}`, `[,1]`, `{:}`, `-1e5 `} {
+	for _, seed := range []string{`{"a":[1,"\u00e9\ud83d",{}],"b":null,"a":0.10E+2}`, `[1,]`, `{"a":1,}`, `[,1]`, `{:}`, `-1e5 `} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
@@ -192,6 +192,13 @@ func FuzzParse(f *testing.F) {
 		}
 		if err == nil && !reflect.DeepEqual(v, mustParse(t, Indent(v))) {
 			t.Fatalf("%s does not read back", Indent(v))
+		}
+		var want, got any
+		if err == nil && json.Unmarshal([]byte(text), &want) == nil && (json.Unmarshal(Append(nil, v), &got) != nil || !reflect.DeepEqual(got, want)) {
+			t.Fatalf("got %v, but encoding/json reads %v", got, want)
+		}
+		if n, ok := v.(Number); ok && (!Valid(string(n.Canonical())) || Compare(n, n.Canonical()) != 0) {
+			t.Fatalf("%s is not %s", n, n.Canonical())
 		}
 	})
 }

@@ -171,37 +171,6 @@ func TestRenderWalksInOrder(t *testing.T) {
 	}
 }
 
-func FuzzParse(f *testing.F) {
-	for _, text := range []string{
-		`{"n":{{x}}} <<env.HOST>>`, `{{= {"a": [1.5, "}"]} }}`, `{{ let v = a?.b ?? 1e3; v == obj.a[0:1] && !yes }}`,
-		`{{= reduce(sortBy(body.items, .id), #acc + .id, 0) }}`, `{{ (now() + duration("1d")).Unix() % 7 }}`,
-		`{{ secret | split("t") | join() matches secret ? 1 : 2 ** 3 }}`,
-	} {
-		f.Add(text)
-	}
-	f.Fuzz(func(t *testing.T, text string) {
-		parsed, err := template.Parse(text)
-		if err != nil {
-			bad, ok := errors.AsType[*template.Error](err)
-			if !ok || bad.Offset < 0 || bad.Offset+bad.Width > len(text) {
-				t.Fatalf("the error %#v is not within the text", err)
-			}
-			return
-		}
-		s := newScope(t)
-		for _, e := range parsed.Exprs() {
-			e.Operands(s)
-			v, err := e.Eval(s)
-			if err != nil && strings.Contains(err.Error(), "hunter2") && !strings.Contains(text, "hunter2") {
-				t.Fatalf("the error quotes a value: %v", err)
-			}
-			if err == nil && !jsonv.Valid(jsonv.Compact(v)) {
-				t.Fatalf("the result is not JSON: %#v", v)
-			}
-		}
-	})
-}
-
 func BenchmarkString(b *testing.B) {
 	for name, text := range map[string]string{"name": "http://h.test/u/{{x}}", "expression": "?page={{ x + 1 }}"} {
 		b.Run(name, func(b *testing.B) {

@@ -150,16 +150,25 @@ func TestForms(t *testing.T) {
 func FuzzWire(f *testing.F) {
 	f.Add("http://u@h.test:81/a/../%zz|?q#f", "../b")
 	f.Add("***a***/b", "//c")
+	f.Add(`HTTPS:\\É.test:443\%2e/a b`, "http://0x7f.1/")
+	f.Add("ws://[::1.2.3.4]:080", "?a")
 	f.Fuzz(func(t *testing.T, text, location string) {
 		weburl.Resolve(text, location)
+		if pairs := weburl.ParseQuery(location); !slices.Equal(weburl.ParseQuery(weburl.FormEncode(pairs)), pairs) {
+			t.Errorf("%q does not read back", pairs)
+		}
 		before, err := weburl.Wire(text)
-		step := weburl.Step(text, []weburl.Pair{{Name: "k", Value: location}})
+		query := []weburl.Pair{{Name: "k", Value: location}}
+		step := weburl.Step(text, query)
 		if err != nil {
 			return
 		}
 		after, err := weburl.Wire(step)
 		if err != nil || after.Host != before.Host || after.Path != before.Path {
 			t.Errorf("a query turns %v into %v, %v", before, after, err)
+		}
+		if again := weburl.Step(step, query); again != step || strings.ContainsAny(before.Host+before.RequestURI(), " \r\n") {
+			t.Errorf("%q, then %q, is sent as %q", step, again, before.RequestURI())
 		}
 	})
 }

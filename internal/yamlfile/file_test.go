@@ -8,7 +8,9 @@ import (
 	"testing"
 	"unicode/utf16"
 
+	"github.com/reprise/reprise/internal/fuzztest"
 	"github.com/reprise/reprise/internal/jsonv"
+	"github.com/reprise/reprise/internal/printable"
 )
 
 // describe writes each problem as "line:column+width message (hint)".
@@ -131,20 +133,24 @@ func TestMissingFile(t *testing.T) {
 }
 
 func FuzzParse(f *testing.F) {
-	for _, seed := range []string{"a: &a {b: [1, 'c']}\nd: {<<: *a}", "a: {{x}}/y?z", `{"a": [1, "\/"]}`, "a: |\n  é\n? b\n: !!str\n"} {
+	for _, seed := range []string{"a: &a {b: [1, 'c']}\nd: {<<: *a}", "a: {{x}}/y?z", `{"a": [1, "\/"]}`, "a: |\n  é\n? b\n: !!str\n", "- >-\n  a\n\n  b\n- !!int 0o7\n- \"a\\\n b\"\n---\n"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		for _, name := range []string{"a.yaml", "a.json"} {
 			file := Parse(name, []byte(text))
+			if want, err := jsonv.Parse(text); err == nil && file.Problems() == nil && !jsonv.Equal(file.Root().Value(), want) {
+				t.Errorf("%s: got %s", name, jsonv.Compact(file.Root().Value()))
+			}
 			value := file.Root().ValueWith(func(n *Node, text string) any {
-				n.ReportAt(n.PartAt(len(text)/2, 2), "text", "")
+				n.ReportAt(n.PartAt(len(printable.Prefix(text, len(text)/2)), 2), "text", "")
 				n.ReportKey("key", "")
 				return text
 			})
 			if !jsonv.Valid(jsonv.Compact(value)) {
 				t.Errorf("not JSON: %s", jsonv.Compact(value))
 			}
+			fuzztest.Placed(t, file.Problems().Err(), text)
 			for _, p := range file.Problems() {
 				if p.Line < 1 || p.Column < 1 {
 					t.Errorf("no position: %+v", p)
