@@ -1,10 +1,6 @@
-<<<<<<< HEAD
 PLATFORMS = linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 
-.PHONY: build dist shop test lint demo examples bench
-=======
-.PHONY: build shop test fuzz lint demo examples bench
->>>>>>> d9a8281 (wip)
+.PHONY: build dist shop test fuzz lint demo examples bench
 
 build:
 	CGO_ENABLED=0 go build -buildvcs=auto -trimpath -o bin/ ./cmd/reprise
