@@ -98,7 +98,7 @@ func Query(stateDir string, filter Filter, warn func(string)) ([]Entry, error) {
 	wantMore := func() bool { return filter.Last <= 0 || len(entries) < filter.Last }
 	for i := len(files) - 1; i >= 0 && wantMore(); i-- {
 		parse := parser(files[i], warn)
-		err := linesBackward(files[i], func(text []byte) bool {
+		err := jsonl.Backward(files[i], func(text []byte) bool {
 			if e, ok := parse(text); ok && filter.passes(e) {
 				entries = append(entries, e)
 			}
@@ -178,38 +178,4 @@ func dayFiles(stateDir string) ([]string, error) {
 		}
 	}
 	return files, nil
-}
-
-// linesBackward visits a file's lines from the last, while visit returns true.
-func linesBackward(path string, visit func([]byte) bool) error {
-	file, err := jsonl.Open(path)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	info, err := file.Stat()
-	if err != nil {
-		return err
-	}
-	var rest []byte // read, and not yet visited
-	for offset := info.Size(); offset > 0; {
-		size := min(offset, int64(max(batchSize, len(rest))))
-		offset -= size
-		chunk := make([]byte, size)
-		if _, err := file.ReadAt(chunk, offset); err != nil {
-			return fmt.Errorf("reading %s: %w", path, err)
-		}
-		rest = slices.Concat(chunk, rest)
-		for i := bytes.LastIndexByte(rest, '\n'); i >= 0; i = bytes.LastIndexByte(rest, '\n') {
-			if !visit(rest[i+1:]) {
-				return nil
-			}
-			rest = rest[:i]
-		}
-		if err := jsonl.CheckSize(rest); err != nil {
-			return fmt.Errorf("reading %s: %w", path, err)
-		}
-	}
-	visit(rest)
-	return nil
 }

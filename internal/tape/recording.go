@@ -4,7 +4,6 @@ import (
 	"errors"
 	"io"
 	"maps"
-	"os"
 	"strings"
 
 	"github.com/reprise/reprise/internal/jsonl"
@@ -56,7 +55,7 @@ func OtherVars(vars, given map[string]string) string {
 
 // CheckStart refuses a file whose first line is not a cassette's, so that nothing is appended to it.
 func CheckStart(path string) error {
-	file, err := os.Open(path)
+	file, err := jsonl.Open(path)
 	if err != nil {
 		return unreadable(path, err)
 	}

@@ -135,7 +135,9 @@ func borrowed(name string) operation {
 	f := builtin.Builtins[builtin.Index[name]]
 	return func(_ *run, args []any) (v any, err error) {
 		defer func() {
-			if recover() != nil || err != nil {
+			if panicked := recover() != nil; err != nil && strings.Contains(err.Error(), "memory budget") { // the library does not export this error
+				v, err = nil, errTooLarge
+			} else if panicked || err != nil {
 				v, err = nil, cannotTake(name, args)
 			}
 		}()
