@@ -105,7 +105,7 @@ func TestNoFrozenFileHasChanged(t *testing.T) {
 
 // A field that was dropped or renamed would pass a reader as one of a later release.
 func TestEveryStoredFieldIsKnown(t *testing.T) {
-	for _, name := range []string{"cassettes/cassette.jsonl", "programs/cassette.jsonl", "_fixtures/books.jsonl"} {
+	for _, name := range []string{"cassettes/cassette.jsonl", "programs/cassette.jsonl", "checked/cassette.jsonl", "_fixtures/books.jsonl"} {
 		for text := range strings.Lines(read(t, frozen(name))) {
 			line, err := tape.Decode([]byte(text))
 			check(t, err)
