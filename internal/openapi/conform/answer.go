@@ -17,9 +17,7 @@ import (
 	"github.com/reprise/reprise/internal/veil"
 )
 
-const (
-	mostViolations = 10 // of one body
-)
+const mostViolations = 10 // of one body
 
 // response returns what documents a status: itself, its range or the default; or nil.
 func (op *operation) response(status int) *openapi.Response {
@@ -68,7 +66,12 @@ func (op *operation) check(answer *assert.Outcome, v *veil.Veil) []Finding {
 
 func (in *inspection) add(verdict assert.Verdict, at *openapi.Node, format string, args ...any) {
 	message := fmt.Sprintf("%s %d: %s", in.operation, in.answer.Status, fmt.Sprintf(format, args...))
-	in.findings = append(in.findings, Finding{verdict, message, place(at)})
+	in.findings = append(in.findings, Finding{Verdict: verdict, Message: message, At: place(at)})
+}
+
+func (in *inspection) addMasked(at *openapi.Node, reason string) {
+	in.add(assert.Unknown, at, "%s", reason)
+	in.findings[len(in.findings)-1].masked = true
 }
 
 func (in *inspection) header(h openapi.Parameter) {
@@ -140,7 +143,7 @@ func (in *inspection) content(response *openapi.Response) {
 	media := choose(response.Content, sent)
 	switch {
 	case media == nil && in.veil.Hides(sent):
-		in.add(assert.Unknown, response.Node, "the content type: %s", assert.ReasonMask)
+		in.addMasked(response.Node, "the content type: "+assert.ReasonMask)
 	case media == nil:
 		var types []string
 		for _, m := range response.Content {
@@ -168,7 +171,7 @@ func (in *inspection) body(media *openapi.Media) {
 	case !isJSON:
 		in.add(assert.Unknown, media.Schema, "the body is not JSON, so it is not held to its schema")
 	case a.Omitted:
-		in.add(assert.Unknown, media.Schema, "the body was not stored")
+		in.addMasked(media.Schema, "the body was not stored")
 	default:
 		value, _ := a.Variable("body")
 		if a.IsJSON() {
@@ -188,7 +191,7 @@ func (in *inspection) conclude(r assert.Result, at *openapi.Node, header string)
 		subject = "the body"
 	}
 	if r.Verdict == assert.Unknown {
-		in.add(assert.Unknown, at, "%s: a mask hides a value that the schema judges", subject)
+		in.addMasked(at, subject+": a mask hides a value that the schema judges")
 	}
 	for i, v := range r.Violations {
 		origin, _ := v.Origin.(*openapi.Node)

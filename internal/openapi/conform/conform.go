@@ -17,7 +17,7 @@ import (
 // Options are the flags that go with a spec.
 type Options struct {
 	BaseURL string  // stands for every spec's servers; if it has an origin, other origins match nothing
-	Strict  bool    // what cannot be checked is broken
+	Strict  bool    // what cannot be checked is broken, unless a mask is the cause
 	Minimum float64 // the percentage of operations that a run must cover
 }
 
@@ -76,6 +76,8 @@ type Finding struct {
 	Verdict assert.Verdict
 	Message string
 	At      source.Location // in the spec; zero if it has no place for it
+
+	masked bool // it is unknown only for what the cassette leaves out
 }
 
 // Check judges one answer.
@@ -95,13 +97,13 @@ func (c *Checker) Check(e Exchange) Report {
 		}
 	}
 	if m.operation == nil {
-		r.Findings = []Finding{{Verdict: assert.Unknown, Message: e.Method + " " + e.ShownURL + " " + m.whyNot(e)}}
+		r.Findings = []Finding{m.whyNot(e)}
 	} else {
 		c.judge(&r, m, e)
 	}
 	for i := range r.Findings {
 		f := &r.Findings[i]
-		if f.Message = "openapi: " + f.Message; c.Strict && f.Verdict == assert.Unknown {
+		if f.Message = "openapi: " + f.Message; c.Strict && f.Verdict == assert.Unknown && !f.masked {
 			f.Verdict, f.Message = assert.Broken, f.Message+" (--openapi-strict)"
 		}
 	}
@@ -122,11 +124,11 @@ func (c *Checker) judge(r *Report, m match, e Exchange) {
 	}
 	r.Findings = m.check(e.Real, e.Veil)
 	if slices.Contains(e.Real.Veiled, turned) {
-		r.Findings = []Finding{{assert.Unknown, fmt.Sprintf("%s: a mask hides what decides the check", m), place(m.Node)}}
+		r.Findings = []Finding{{assert.Unknown, fmt.Sprintf("%s: a mask hides what decides the check", m), place(m.Node), true}}
 	}
 	for _, rival := range m.rivals {
 		if worst(r.Findings) == assert.Broken && worst(rival.check(e.Real, e.Veil)) != assert.Broken {
-			r.Hit, r.Findings = Hit{}, []Finding{{assert.Unknown, fmt.Sprintf("the answer does not fit %s, but a mask hides whether it is that of %s", m, rival), place(m.Node)}}
+			r.Hit, r.Findings = Hit{}, []Finding{{assert.Unknown, fmt.Sprintf("the answer does not fit %s, but a mask hides whether it is that of %s", m, rival), place(m.Node), true}}
 		}
 	}
 }
@@ -156,18 +158,22 @@ func (m match) fingerprint() string {
 
 func fingerprint(fact string) string { return exchange.Hash([]byte("openapi\x00" + fact))[:8] }
 
-func (m match) whyNot(e Exchange) string {
+func (m match) whyNot(e Exchange) Finding {
 	var names []string
 	for _, op := range m.rivals[:min(len(m.rivals), 3)] {
 		names = append(names, op.String()+" in "+op.spec.File)
 	}
+	f := Finding{Verdict: assert.Unknown, Message: e.Method + " " + e.ShownURL}
 	switch {
 	case names == nil:
-		return "matches no operation"
+		f.Message += " matches no operation"
 	case e.Real.Replayed && e.Veil.Hides(e.ShownURL):
-		return "may be " + strings.Join(names, " or ") + ", but a mask hides that; record it with --openapi"
+		f.Message += " may be " + strings.Join(names, " or ") + ", but a mask hides that; record it with --openapi"
+		f.masked = true
+	default:
+		f.Message += " matches several operations: " + strings.Join(names, " and ")
 	}
-	return "matches several operations: " + strings.Join(names, " and ")
+	return f
 }
 
 func worst(findings []Finding) (verdict assert.Verdict) {

@@ -226,7 +226,7 @@ func FuzzCheck(f *testing.F) {
 	f.Add(paths(`[{url: '{s}://h/{v}', variables: {v: {enum: [a]}}}]`, "/{a}{b}", "/a"), "")
 	f.Fuzz(func(t *testing.T, text, body string) {
 		if spec, err := load(t, text); err == nil {
-			if got := replay(New([]*openapi.Spec{spec}, Options{Strict: true}), "GET", jsonAnswer(body)); strings.HasPrefix(got, "unknown") || !strings.Contains(got, ";") {
+			if got := replay(New([]*openapi.Spec{spec}, Options{Strict: true}), "GET", jsonAnswer(body)); strings.HasPrefix(got, "unknown") && !strings.Contains(got, "a mask hides") || !strings.Contains(got, ";") {
 				t.Errorf("a strict check gives %s", got)
 			}
 		}
