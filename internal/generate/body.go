@@ -54,7 +54,8 @@ func (b *builder) setBody() {
 		b.warn("the body does not fit its schema")
 	}
 	object, isObject := v.(*jsonv.Object)
-	text, isText := v.(string)
+	_, isText := v.(string)
+	var text string
 	contentType := concrete(media.Type)
 	switch encoding := media.Node.Get("encoding"); {
 	case isJSON(media.Type):
