@@ -236,7 +236,7 @@ func TestExcerpt(t *testing.T) {
 		`{headers: {Authorization: Bearer abc}, url: "{{u}}/a"}`:   `{headers: {Authorization: Bearer ***Authorization***}, url: "{{u}}/a"}`,
 		`{headers: {Authorization: "Bearer abc"}, url: "{{u}}/a"}`: `{headers: {Authorization: "Bearer ***Authorization***"}, url: "{{u}}/a"}`,
 		`{"Authorization": "Bearer abc", "Accept": "a/b"}`:         `{"Authorization": "Bearer ***Authorization***", "Accept": "a/b"}`,
-		`{password: first{{ f(1, 2) }}-literal, n: 1}`:                 `{password: ***password***{{ f(1, 2) }}***password***, n: 1}`,
+		`{password: first{{ f(1, 2) }}-literal, n: 1}`:             `{password: ***password***{{ f(1, 2) }}***password***, n: 1}`,
 		`  Authorization: "Bearer {{ token }}"`:                    "",
 		`  url: "{{base}}/?token={{ a ?? b }}&n=1"`:                "",
 		"  token: $.data.token":                                    "",
