@@ -123,13 +123,17 @@ func passes(f *runner.FlowResult, name string) bool {
 }
 
 func (s *session) errorHint(job runner.Job, code string) string {
-	switch code {
-	case exchange.CodeMiss:
-		name := s.namer.Name(job.Flow.File)
-		if !tape.IsFixture(s.Replay) && slices.ContainsFunc(s.owners, func(o exchange.Owner) bool { return o.Flow == name }) {
+	name := s.namer.Name(job.Flow.File)
+	recorded := !tape.IsFixture(s.Replay) && slices.ContainsFunc(s.owners, func(o exchange.Owner) bool { return o.Flow == name })
+	record := func() string {
+		if recorded {
 			return "record it: " + s.recordCommand(job, "--refresh") + "\nor with --missing in place of --refresh, to send only what is not recorded"
 		}
 		return "record it: " + s.recordCommand(job)
+	}
+	switch code {
+	case exchange.CodeMiss:
+		return record()
 	case exchange.CodeAbsent:
 		return "record it: " + s.recordCommand(job)
 	case exchange.CodeUnreadable:
@@ -145,6 +149,9 @@ func (s *session) errorHint(job runner.Job, code string) string {
 	case "unresolved":
 		return "capture it in an earlier step, or give it with --var, an environment or the flow's vars"
 	case "unresolved.env":
+		if s.replayer != nil {
+			return "no recording has it masked; set it, or if the step is new, " + record()
+		}
 		return "export it, or give it with --dotenv FILE"
 	case exchange.CodeNoBrowser:
 		return "install Chromium, or name one with --browser or browser.path in the config; a replay needs none"
