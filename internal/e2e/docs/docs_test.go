@@ -10,6 +10,7 @@
 //     keys, must load as a config. It applies only to the page's flows with an mcp step.
 //   - In sh and yaml blocks, each reprise command line must name a real command
 //     and real flags. Those in the README are run, in order.
+//   - The tutorial is followed step by step: see TestTutorial.
 //   - Relative links and their anchors must resolve.
 //   - Each flag in a command's help must appear on some page.
 package docs
@@ -37,7 +38,7 @@ func TestMain(m *testing.M) { clitest.Main(m) }
 func TestYAMLBlocks(t *testing.T) {
 	for _, p := range readPages(t) {
 		for _, b := range p.blocks {
-			if b.is("yaml") {
+			if b.is("yaml") && p.path != tutorial {
 				t.Run(fmt.Sprintf("%s:%d", p.path, b.line), func(t *testing.T) { checkYAML(t, p, b) })
 			}
 		}
