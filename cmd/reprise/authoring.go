@@ -7,6 +7,7 @@ import (
 
 	"github.com/reprise/reprise/internal/app"
 	"github.com/reprise/reprise/internal/app/starter"
+	"github.com/reprise/reprise/internal/app/survey"
 	"github.com/reprise/reprise/internal/editorschema"
 	"github.com/reprise/reprise/internal/history"
 )
@@ -35,14 +36,14 @@ func historyCommand(system app.System) *cli.Command {
 			if c.Bool("audit") {
 				return listAudit(c, system)
 			}
-			return app.History(system, history.Filter{Flow: c.String("flow"), Statuses: statuses, Last: c.Int("last")}, c.String("fields"), c.Bool("json"))
+			return survey.History(system, history.Filter{Flow: c.String("flow"), Statuses: statuses, Last: c.Int("last")}, c.String("fields"), c.Bool("json"))
 		},
 		Subcommands: []*cli.Command{{
 			Name: "show", Usage: "print the whole lines of one run, as JSON", ArgsUsage: "RUN_ID",
 			Description: examples("reprise history show RUN_ID --step login"),
 			Flags:       []cli.Flag{textFlag("step", "only the step with this `NAME`"), jsonFlag()},
 			Action: func(c *cli.Context) error {
-				return app.ShowHistory(system, c.Args().First(), c.String("step"))
+				return survey.ShowHistory(system, c.Args().First(), c.String("step"))
 			},
 		}},
 	}
@@ -58,7 +59,7 @@ func initCommand(system app.System) *cli.Command {
 			if err != nil {
 				return err
 			} else if c.Bool("json") {
-				return app.PrintJSON(system, result)
+				return system.PrintJSON(result)
 			}
 			return result.Print(system.Stdout)
 		},

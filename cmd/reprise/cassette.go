@@ -6,6 +6,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/reprise/reprise/internal/app"
+	"github.com/reprise/reprise/internal/app/cassettes"
 )
 
 func cassetteCommand(system app.System) *cli.Command {
@@ -37,22 +38,22 @@ func cassetteCommand(system app.System) *cli.Command {
 				if c.IsSet("status") && !regexp.MustCompile(`^[1-9](\d?\d?|\d[xX]|[xX]{2})$`).MatchString(c.String("status")) {
 					return app.Usagef("--status needs a status such as 404 or 4xx")
 				}
-				filter := app.LineFilter{Flow: c.String("flow"), Step: c.String("step"), URL: c.String("url"), Method: c.String("method"), Status: c.String("status")}
-				return app.ListCassette(system, name, filter, c.Bool("json"))
+				filter := cassettes.LineFilter{Flow: c.String("flow"), Step: c.String("step"), URL: c.String("url"), Method: c.String("method"), Status: c.String("status")}
+				return cassettes.ListCassette(system, name, filter, c.Bool("json"))
 			}),
 		}, {
 			Name: "show", Usage: "print one line's request and answer", ArgsUsage: "DIR --line N",
 			Description: examples("reprise cassette show cassettes --line 3"),
 			Flags:       []cli.Flag{lineFlag(), jsonFlag()},
 			Action: onCassette(func(c *cli.Context, name string, _ app.Selection) error {
-				return app.ShowCassette(system, name, c.Int("line"), c.Bool("json"))
+				return cassettes.ShowCassette(system, name, c.Int("line"), c.Bool("json"))
 			}),
 		}, {
 			Name: "prune", Usage: "drop the lines that no flow uses", ArgsUsage: "DIR",
 			Description: examples("reprise cassette prune cassettes --dry-run"),
 			Flags:       append([]cli.Flag{boolFlag("dry-run", "list the lines, and change nothing"), matchFlag(), jsonFlag()}, inputFlags()...),
 			Action: onCassette(func(c *cli.Context, name string, selected app.Selection) error {
-				return app.Prune(c.Context, system, name, selected, c.Bool("dry-run"), c.Bool("json"))
+				return cassettes.Prune(c.Context, system, name, selected, c.Bool("dry-run"), c.Bool("json"))
 			}),
 		}, {
 			Name: "scan", Usage: "name each likely secret; exit 4 if there is one", ArgsUsage: "DIR...",
@@ -63,14 +64,14 @@ func cassetteCommand(system app.System) *cli.Command {
 				if err != nil {
 					return err
 				}
-				return app.Scan(c.Context, system, c.Args().Slice(), selected, c.Bool("json"))
+				return cassettes.Scan(c.Context, system, c.Args().Slice(), selected, c.Bool("json"))
 			},
 		}, {
 			Name: "scrub", Usage: "mask, in place, what scan finds", ArgsUsage: "DIR",
 			Description: examples("reprise cassette scrub cassettes --secret API_KEY"),
 			Flags:       append(inputFlags(), jsonFlag()),
 			Action: onCassette(func(c *cli.Context, name string, selected app.Selection) error {
-				return app.Scrub(c.Context, system, name, selected, c.Bool("json"))
+				return cassettes.Scrub(c.Context, system, name, selected, c.Bool("json"))
 			}),
 		}, cassetteDiffCommand(system), importHARCommand(system), exportCommand(system)},
 	}

@@ -12,6 +12,8 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/reprise/reprise/internal/app"
+	"github.com/reprise/reprise/internal/app/cassettes"
+	"github.com/reprise/reprise/internal/app/sending"
 )
 
 // exitChanged is for --ci, when something has changed.
@@ -31,8 +33,8 @@ func sendingFlags() []cli.Flag {
 	}
 }
 
-func sending(c *cli.Context) (s app.Sending, err error) {
-	s = app.Sending{To: c.String("to"), Ignore: c.StringSlice("ignore"), Dotenv: c.StringSlice("dotenv")}
+func destinationOptions(c *cli.Context) (s sending.Options, err error) {
+	s = sending.Options{To: c.String("to"), Ignore: c.StringSlice("ignore"), Dotenv: c.StringSlice("dotenv")}
 	s.Actor, err = actor(c)
 	return s, err
 }
@@ -42,18 +44,18 @@ func driftCommand(system app.System) *cli.Command {
 		Name: "drift", Usage: "send recorded requests to today's code, and show what changed", ArgsUsage: "[SOURCE] --to NAME",
 		Description: examples("reprise drift --to dev", "reprise drift cassettes --to dev --ci --ignore '$.meta'"),
 		Flags: append(sendingFlags(),
-			number{&cli.IntFlag{Name: "limit", Usage: "send the newest `N` requests, up to 1000", Value: app.DefaultDriftLimit}, 1, app.MaxDriftLimit},
+			number{&cli.IntFlag{Name: "limit", Usage: "send the newest `N` requests, up to 1000", Value: sending.DefaultDriftLimit}, 1, sending.MaxDriftLimit},
 			boolFlag("writes", "also send writes, between the config's checkpoint and its restore"),
 			boolFlag("ci", "exit 1 on a change, a failed request or login, or if nothing was compared"),
 		),
 		Action: func(c *cli.Context) error {
-			how, err := sending(c)
+			how, err := destinationOptions(c)
 			if err != nil {
 				return err
 			}
-			report, err := app.Drift(c.Context, system, app.DriftOptions{Sending: how, Source: c.Args().First(), Limit: c.Int("limit"), Writes: c.Bool("writes")})
+			report, err := sending.Drift(c.Context, system, sending.DriftOptions{Options: how, Source: c.Args().First(), Limit: c.Int("limit"), Writes: c.Bool("writes")})
 			if report != nil {
-				err = cmp.Or(err, app.PrintDrift(system, report, c.Bool("json")))
+				err = cmp.Or(err, sending.PrintDrift(system, report, c.Bool("json")))
 			}
 			switch {
 			case err != nil:
@@ -79,7 +81,7 @@ func resendCommand(system app.System) *cli.Command {
 			boolFlag("yes", "send it without asking"),
 		),
 		Action: func(c *cli.Context) error {
-			how, err := sending(c)
+			how, err := destinationOptions(c)
 			if err != nil {
 				return err
 			}
@@ -87,16 +89,16 @@ func resendCommand(system app.System) *cli.Command {
 			if c.Bool("json") {
 				preview = system.Stderr
 			}
-			resent, err := app.Resend(c.Context, system, app.ResendOptions{
-				Sending: how, Cassette: c.Args().First(), Line: c.Int("line"), Method: c.String("method"), Path: c.String("path"),
-				Confirm: func(request app.Outgoing) bool {
-					return app.PrintOutgoing(preview, request) == nil && (c.Bool("yes") || askToSend(c.Context, system))
+			resent, err := sending.Resend(c.Context, system, sending.ResendOptions{
+				Options: how, Cassette: c.Args().First(), Line: c.Int("line"), Method: c.String("method"), Path: c.String("path"),
+				Confirm: func(request sending.Outgoing) bool {
+					return sending.PrintOutgoing(preview, request) == nil && (c.Bool("yes") || askToSend(c.Context, system))
 				},
 			})
 			if err != nil {
 				return err
 			}
-			return app.PrintResent(system, resent, c.Bool("json"))
+			return sending.PrintResent(system, resent, c.Bool("json"))
 		},
 	}
 }
@@ -124,9 +126,9 @@ func cassetteDiffCommand(system app.System) *cli.Command {
 			boolFlag("shapes", "compare shapes, and not values"), ignoreFlag(), boolFlag("ci", "exit 1 if they differ, or are both empty"), jsonFlag(),
 		},
 		Action: func(c *cli.Context) error {
-			result, err := app.DiffCassettes(system, c.Args().Get(0), c.Args().Get(1), c.Bool("shapes"), c.StringSlice("ignore"))
+			result, err := cassettes.DiffCassettes(system, c.Args().Get(0), c.Args().Get(1), c.Bool("shapes"), c.StringSlice("ignore"))
 			if err == nil {
-				err = app.PrintCassetteDiff(system, result, c.Bool("json"))
+				err = cassettes.PrintCassetteDiff(system, result, c.Bool("json"))
 			}
 			if err == nil && c.Bool("ci") && !result.Clean() {
 				return exitChanged
@@ -142,11 +144,11 @@ func importTrafficCommand(system app.System) *cli.Command {
 		Description: examples("reprise import traffic 3f9a1c07d2b4"),
 		Flags:       []cli.Flag{jsonFlag()},
 		Action: func(c *cli.Context) error {
-			saved, err := app.ImportTraffic(system, c.Args().First())
+			saved, err := sending.ImportTraffic(system, c.Args().First())
 			if err != nil {
 				return err
 			}
-			return app.PrintSavedTest(system, saved, c.Bool("json"))
+			return sending.PrintSavedTest(system, saved, c.Bool("json"))
 		},
 	}
 }
@@ -155,9 +157,9 @@ func listAudit(c *cli.Context, system app.System) error {
 	if err := exclusive(c, "audit", "flow", "failed", "status", "fields"); err != nil {
 		return err
 	}
-	entries, err := app.Audit(system, c.Int("last"))
+	entries, err := sending.Audit(system, c.Int("last"))
 	if err != nil {
 		return err
 	}
-	return app.PrintAudit(system, entries, c.Bool("json"))
+	return sending.PrintAudit(system, entries, c.Bool("json"))
 }

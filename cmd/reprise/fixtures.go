@@ -7,6 +7,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/reprise/reprise/internal/app"
+	"github.com/reprise/reprise/internal/app/flows"
 	"github.com/reprise/reprise/runner"
 )
 
@@ -21,8 +22,8 @@ func extractionFlags() []cli.Flag {
 	}
 }
 
-func extraction(c *cli.Context) app.Extraction {
-	return app.Extraction{
+func extraction(c *cli.Context) flows.Extraction {
+	return flows.Extraction{
 		Records: c.String("records"), UpdateSnapshots: c.Bool("update-snapshots") || c.Bool("update"), CI: c.Bool("ci"),
 		Browser: c.String("browser"), Headed: c.Bool("headed"),
 	}
@@ -34,13 +35,13 @@ func runFlags(system app.System, names ...string) []cli.Flag {
 	return slices.DeleteFunc(runCommand(system).Flags, func(flag cli.Flag) bool { return !slices.Contains(names, flag.Names()[0]) })
 }
 
-func fixtureAction(system app.System, job func(context.Context, app.System, app.FixtureOptions) (*runner.Result, error)) cli.ActionFunc {
+func fixtureAction(system app.System, job func(context.Context, app.System, flows.FixtureOptions) (*runner.Result, error)) cli.ActionFunc {
 	return func(c *cli.Context) error {
 		options, err := runOptions(c)
 		if err != nil {
 			return err
 		}
-		result, err := job(c.Context, system, app.FixtureOptions{RunOptions: options, Scenario: c.String("scenario")})
+		result, err := job(c.Context, system, flows.FixtureOptions{RunOptions: options, Scenario: c.String("scenario")})
 		if err != nil {
 			return err
 		}
@@ -56,7 +57,7 @@ func recordCommand(system app.System) *cli.Command {
 			[]cli.Flag{textFlag("scenario", "record the scenario `NAME`, beside the main fixture")}, inputFlags(),
 			runFlags(system, "allow-protected", "curl", "records", "update-snapshots", "ci", "browser", "headed"),
 		),
-		Action: fixtureAction(system, app.Record),
+		Action: fixtureAction(system, flows.Record),
 	}
 }
 
@@ -71,6 +72,6 @@ func testCommand(system app.System) *cli.Command {
 			},
 			runFlags(system, "dotenv", "tags", "exclude-tags")...,
 		),
-		Action: fixtureAction(system, app.Test),
+		Action: fixtureAction(system, flows.Test),
 	}
 }

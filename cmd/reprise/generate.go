@@ -17,7 +17,7 @@ func generateCommand(system app.System) *cli.Command {
 			if err != nil {
 				return err
 			} else if c.Bool("json") {
-				return app.PrintJSON(system, generated)
+				return system.PrintJSON(generated)
 			}
 			return generated.Print(system.Stdout)
 		},

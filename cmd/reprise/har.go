@@ -6,6 +6,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/reprise/reprise/internal/app"
+	"github.com/reprise/reprise/internal/app/cassettes"
 )
 
 func importHARCommand(system app.System) *cli.Command {
@@ -15,14 +16,14 @@ func importHARCommand(system app.System) *cli.Command {
 		Flags:       append(pathFlags(), listFlag("origin", "import only requests to `ORIGINS`"), secretFlag(), jsonFlag()),
 		Action: func(c *cli.Context) error {
 			selected, err := selection(c)
-			o := app.ImportOptions{File: c.Args().Get(0), Cassette: c.Args().Get(1), Secrets: selected.Secrets, JSON: c.Bool("json")}
+			o := cassettes.ImportOptions{File: c.Args().Get(0), Cassette: c.Args().Get(1), Secrets: selected.Secrets, JSON: c.Bool("json")}
 			errs := [3]error{err}
 			o.Include, o.Exclude, errs[1] = paths(c)
 			o.Origins, errs[2] = commaList(c, "origin")
 			if err := cmp.Or(errs[:]...); err != nil {
 				return err
 			}
-			return app.ImportHAR(c.Context, system, o)
+			return cassettes.ImportHAR(c.Context, system, o)
 		},
 	}
 }
@@ -41,9 +42,9 @@ func exportCommand(system app.System) *cli.Command {
 			case c.IsSet("out") != (c.String("format") == "mcp-replay"):
 				return app.Usagef("--format mcp-replay and --out DIR go together")
 			case c.IsSet("out"):
-				return app.ExportFixtures(system, name, c.String("out"))
+				return cassettes.ExportFixtures(system, name, c.String("out"))
 			}
-			return app.ExportHAR(c.Context, system, name)
+			return cassettes.ExportHAR(c.Context, system, name)
 		},
 	}
 }

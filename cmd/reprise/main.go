@@ -18,6 +18,7 @@ import (
 
 	"github.com/reprise/reprise/flow"
 	"github.com/reprise/reprise/internal/app"
+	"github.com/reprise/reprise/internal/app/cassettes"
 	"github.com/reprise/reprise/internal/exchange"
 	"github.com/reprise/reprise/internal/printable"
 	"github.com/reprise/reprise/report"
@@ -114,7 +115,7 @@ func exitCode(system app.System, err error) int {
 		return exitInterrupted
 	case errors.Is(err, app.ErrInvalid):
 		return exitInvalid
-	case errors.Is(err, app.ErrSecretsFound):
+	case errors.Is(err, cassettes.ErrSecretsFound):
 		return exitFailed
 	case invalid:
 		_ = report.Text{W: system.Stderr, Color: system.Color(system.Stderr)}.Problems(problems) // there is nowhere else to say it

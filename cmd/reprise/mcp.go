@@ -8,6 +8,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/reprise/reprise/internal/app"
+	"github.com/reprise/reprise/internal/app/serve"
 	"github.com/reprise/reprise/internal/listen"
 	"github.com/reprise/reprise/internal/mcp/agent"
 )
@@ -27,7 +28,7 @@ func mcpCommand(system app.System) *cli.Command {
 		if err != nil {
 			return err
 		}
-		return app.StandIn(c.Context, system, options)
+		return serve.StandIn(c.Context, system, options)
 	}
 	return &cli.Command{
 		Name: "mcp", Usage: "record and replay MCP servers, and serve coding agents",
@@ -89,8 +90,8 @@ func optionalAddress(c *cli.Context) (*listen.Address, error) {
 	return nil, goesWith(c, "port", "host", "allow-host", "json")
 }
 
-func standInOptions(c *cli.Context) (o app.StandInOptions, err error) {
-	o = app.StandInOptions{
+func standInOptions(c *cli.Context) (o serve.StandInOptions, err error) {
+	o = serve.StandInOptions{
 		URL: c.String("url"), Server: c.String("server"), PassThrough: c.String("fallback") == "pass-through",
 		Environ: os.Environ(), Stdin: os.Stdin, JSON: c.Bool("json"),
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/reprise/reprise/internal/app"
+	"github.com/reprise/reprise/internal/app/serve"
 )
 
 func mockCommand(system app.System) *cli.Command {
@@ -26,7 +27,7 @@ func mockCommand(system app.System) *cli.Command {
 		}, listenFlags(4885)...),
 		Action: func(c *cli.Context) error {
 			selected, err := selection(c)
-			o := app.MockOptions{
+			o := serve.MockOptions{
 				Cassette: c.Args().First(), Match: selected.Match, Sequence: c.Bool("sequence"), Origin: c.String("origin"), BasePath: c.String("base-path"),
 				CORS: c.Bool("cors"), RewriteLinks: c.Bool("rewrite-links"), JSON: c.Bool("json"),
 			}
@@ -37,7 +38,7 @@ func mockCommand(system app.System) *cli.Command {
 			if err := cmp.Or(errs[:]...); err != nil {
 				return err
 			}
-			return app.Mock(c.Context, system, o)
+			return serve.Mock(c.Context, system, o)
 		},
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/reprise/reprise/internal/app"
+	"github.com/reprise/reprise/internal/app/flows"
 	"github.com/reprise/reprise/internal/weburl"
 )
 
@@ -19,7 +20,7 @@ func openAPIFlags() []cli.Flag {
 	}
 }
 
-func openAPIOptions(c *cli.Context) (o app.OpenAPI, err error) {
+func openAPIOptions(c *cli.Context) (o flows.OpenAPI, err error) {
 	o.BaseURL, o.Strict = c.String("openapi-base-url"), c.Bool("openapi-strict")
 	if c.IsSet("openapi") {
 		o.Specs = c.StringSlice("openapi")

@@ -8,6 +8,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/reprise/reprise/internal/app"
+	"github.com/reprise/reprise/internal/app/serve"
 	"github.com/reprise/reprise/internal/listen"
 )
 
@@ -42,9 +43,9 @@ func paths(c *cli.Context) (include, exclude []string, err error) {
 	return include, exclude, cmp.Or(includeErr, err)
 }
 
-func taping(c *cli.Context) (app.Taping, error) {
+func taping(c *cli.Context) (serve.Taping, error) {
 	selected, err := selection(c)
-	return app.Taping{
+	return serve.Taping{
 		Record: c.String("record"), Replay: c.String("replay"), Refresh: c.Bool("refresh"), Missing: c.Bool("missing"),
 		Match: selected.Match, Secrets: selected.Secrets,
 	}, cmp.Or(err, checkModes(c))
@@ -65,7 +66,7 @@ func proxyCommand(system app.System) *cli.Command {
 			boolFlag("shapes", "note each API request, its user and the shape of its answer, for drift"),
 		}, pathFlags(), listenFlags(4886)),
 		Action: func(c *cli.Context) error {
-			o := app.ProxyOptions{Upstream: c.String("upstream"), Shapes: c.Bool("shapes"), RewriteLinks: c.Bool("rewrite-links"), JSON: c.Bool("json")}
+			o := serve.ProxyOptions{Upstream: c.String("upstream"), Shapes: c.Bool("shapes"), RewriteLinks: c.Bool("rewrite-links"), JSON: c.Bool("json")}
 			var errs [3]error
 			o.Taping, errs[0] = taping(c)
 			o.Address, errs[1] = address(c)
@@ -76,7 +77,7 @@ func proxyCommand(system app.System) *cli.Command {
 			if err := cmp.Or(errs[:]...); err != nil {
 				return err
 			}
-			return app.Proxy(c.Context, system, o)
+			return serve.Proxy(c.Context, system, o)
 		},
 	}
 }
@@ -102,7 +103,7 @@ func execCommand(system app.System) *cli.Command {
 			if t.Record == "" && t.Replay == "" {
 				return app.Usagef("give --record DIR or --replay DIR")
 			}
-			code, err := app.Exec(system, app.ExecOptions{Taping: t, Command: c.Args().Slice(), Environ: os.Environ(), Stdin: os.Stdin})
+			code, err := serve.Exec(system, serve.ExecOptions{Taping: t, Command: c.Args().Slice(), Environ: os.Environ(), Stdin: os.Stdin})
 			if own := exitCode(system, err); cmp.Or(code, own) != 0 {
 				return exit(cmp.Or(code, own))
 			}

@@ -9,6 +9,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/reprise/reprise/internal/app"
+	"github.com/reprise/reprise/internal/app/flows"
 	"github.com/reprise/reprise/internal/config"
 	"github.com/reprise/reprise/runner"
 )
@@ -51,7 +52,7 @@ func runCommand(system app.System) *cli.Command {
 			if err != nil {
 				return err
 			}
-			result, err := app.Run(c.Context, system, options)
+			result, err := flows.Run(c.Context, system, options)
 			if err != nil {
 				return err
 			}
@@ -74,13 +75,13 @@ func verdict(result *runner.Result, dryRun bool) error {
 	return nil
 }
 
-func runOptions(c *cli.Context) (o app.RunOptions, err error) {
-	o = app.RunOptions{
+func runOptions(c *cli.Context) (o flows.RunOptions, err error) {
+	o = flows.RunOptions{
 		Record: c.String("record"), Replay: c.String("replay"), Refresh: c.Bool("refresh"), Missing: c.Bool("missing"),
 		Compare: c.String("compare"), Streams: c.Bool("streams"), DryRun: c.Bool("dry-run"),
 		AllowProtected: c.Bool("allow-protected"), FailFast: c.Bool("fail-fast"), Jobs: c.Int("jobs"),
 		Extraction: extraction(c),
-		Output: app.Output{
+		Output: flows.Output{
 			JSON: c.Bool("json"), Text: c.Bool("text"), Verbose: c.Bool("verbose"), Curl: c.Bool("curl"),
 			NoMask: c.Bool("no-mask"), NoHistory: c.Bool("no-history"), ReportFiles: c.StringSlice("report-file"),
 		},
@@ -126,7 +127,7 @@ func validateCommand(system app.System) *cli.Command {
 				return err
 			}
 			selected.Paths = c.Args().Slice()
-			return app.Validate(system, selected, c.Bool("json"), c.Bool("text"))
+			return flows.Validate(system, selected, c.Bool("json"), c.Bool("text"))
 		},
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/reprise/reprise/internal/app"
+	"github.com/reprise/reprise/internal/app/survey"
 	"github.com/reprise/reprise/internal/ui"
 )
 
@@ -20,7 +21,7 @@ func uiCommand(system app.System) *cli.Command {
 			if err != nil {
 				return err
 			}
-			defaults, err := app.UIDefaults(system)
+			defaults, err := survey.UIDefaults(system)
 			if err != nil {
 				return err
 			}

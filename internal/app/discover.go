@@ -14,16 +14,16 @@ import (
 	"github.com/reprise/reprise/internal/source"
 )
 
-// discover returns the files among paths and the flows below its folders, each
+// Discover returns the files among paths and the flows below its folders, each
 // once however it is spelt. No paths means the working directory.
-func (w *workspace) discover(paths []string) (files []string, problems source.Problems) {
+func (w *Workspace) Discover(paths []string) (files []string, problems source.Problems) {
 	skipped := []string{"node_modules", "environments"}
 	if len(paths) == 0 {
 		paths, skipped = []string{"."}, append(skipped, "dist", "ui", "tmp", "vendor")
 	}
 	seen := map[string]bool{}
 	add := func(path string) {
-		if name := w.namer.Name(path); !seen[name] {
+		if name := w.Namer.Name(path); !seen[name] {
 			seen[name], files = true, append(files, path)
 		}
 	}
@@ -38,10 +38,10 @@ func (w *workspace) discover(paths []string) (files []string, problems source.Pr
 		_ = filepath.WalkDir(top, func(found string, entry fs.DirEntry, err error) error { // it returns only what this does
 			switch name := filepath.Base(found); {
 			case err != nil:
-				problems = append(problems, problemsOf(err, found)...)
+				problems = append(problems, ProblemsOf(err, found)...)
 			case entry.IsDir() && found != top && (strings.HasPrefix(name, ".") || slices.Contains(skipped, name)):
 				return filepath.SkipDir
-			case !entry.IsDir() && isYAML(name) && !strings.HasPrefix(name, ".") && w.admits(found):
+			case !entry.IsDir() && IsYAML(name) && !strings.HasPrefix(name, ".") && w.Admits(found):
 				candidates = append(candidates, found)
 			}
 			return nil
@@ -55,7 +55,7 @@ func (w *workspace) discover(paths []string) (files []string, problems source.Pr
 	return files, problems
 }
 
-func isYAML(name string) bool {
+func IsYAML(name string) bool {
 	extension := strings.ToLower(filepath.Ext(name))
 	return extension == ".yaml" || extension == ".yml"
 }

@@ -11,11 +11,11 @@ import (
 )
 
 // unknownServers returns a problem for each mcp step whose server the config does not declare.
-func (w *workspace) unknownServers(top *model.Flow) (problems source.Problems) {
+func (w *Workspace) unknownServers(top *model.Flow) (problems source.Problems) {
 	top.Walk(func(f *model.Flow) {
 		for _, step := range f.Steps {
-			if step.MCP != nil && w.config.MCP.Servers[step.MCP.Server] == nil {
-				message, hint := w.unknownServer(step.MCP.Server)
+			if step.MCP != nil && w.Config.MCP.Servers[step.MCP.Server] == nil {
+				message, hint := w.UnknownServer(step.MCP.Server)
 				problems = append(problems, source.Problem{Location: step.MCP.At, Message: message, Hint: hint})
 			}
 		}
@@ -23,16 +23,16 @@ func (w *workspace) unknownServers(top *model.Flow) (problems source.Problems) {
 	return problems
 }
 
-func (w *workspace) unknownServer(name string) (message, hint string) {
+func (w *Workspace) UnknownServer(name string) (message, hint string) {
 	hint = "declare it under mcp.servers in " + config.FileName
-	if near := yamlfile.Near(name, slices.Sorted(maps.Keys(w.config.MCP.Servers))); near != "" {
+	if near := yamlfile.Near(name, slices.Sorted(maps.Keys(w.Config.MCP.Servers))); near != "" {
 		hint = "did you mean " + yamlfile.Quote(near) + "?"
 	}
 	return "there is no MCP server " + yamlfile.Quote(name), hint
 }
 
-// callsOfServers returns a problem for each mcp step of a flow that may reach only a destination.
-func callsOfServers(top *model.Flow) (problems source.Problems) {
+// CallsOfServers returns a problem for each mcp step of a flow that may reach only a destination.
+func CallsOfServers(top *model.Flow) (problems source.Problems) {
 	top.Walk(func(f *model.Flow) {
 		for _, step := range f.Steps {
 			if step.MCP != nil {

@@ -9,13 +9,14 @@ import (
 	"strings"
 
 	"github.com/reprise/reprise/internal/app"
+	"github.com/reprise/reprise/internal/app/cassettes"
 	"github.com/reprise/reprise/internal/destination"
 )
 
 const pageSize = 100
 
 func (s *server) cassettePage(r *http.Request) (any, error) {
-	filter := app.LineFilter{Method: r.FormValue("method"), Status: r.FormValue("status")}
+	filter := cassettes.LineFilter{Method: r.FormValue("method"), Status: r.FormValue("status")}
 	return s.pager.Page(r.FormValue("name"), filter, r.FormValue("q"), number(r, "offset"), pageSize)
 }
 
@@ -51,8 +52,8 @@ func (s *server) scan(r *http.Request) (any, error) {
 		return nil, err
 	}
 	var findings bytes.Buffer
-	err := app.Scan(r.Context(), s.writingTo(&findings), []string{name}, app.Selection{}, true)
-	if errors.Is(err, app.ErrSecretsFound) {
+	err := cassettes.Scan(r.Context(), s.writingTo(&findings), []string{name}, app.Selection{}, true)
+	if errors.Is(err, cassettes.ErrSecretsFound) {
 		err = nil
 	}
 	return json.RawMessage(findings.Bytes()), err

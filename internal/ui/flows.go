@@ -9,12 +9,14 @@ import (
 	"sync"
 
 	"github.com/reprise/reprise/internal/app"
+	"github.com/reprise/reprise/internal/app/flows"
+	"github.com/reprise/reprise/internal/app/survey"
 	"github.com/reprise/reprise/runner"
 )
 
-func (s *server) project(*http.Request) (any, error) { return app.Survey(s.system) }
+func (s *server) project(*http.Request) (any, error) { return survey.Survey(s.system) }
 
-func (s *server) flows(*http.Request) (any, error) { return app.ListFlows(s.system, nil) }
+func (s *server) flows(*http.Request) (any, error) { return survey.ListFlows(s.system, nil) }
 
 // A runInput has no way to ask for unmasked values, or to lift $protected.
 type runInput struct {
@@ -22,7 +24,7 @@ type runInput struct {
 	Env, Mode, Cassette string
 }
 
-func (s *server) runOptions(r *http.Request) (o app.RunOptions, err error) {
+func (s *server) runOptions(r *http.Request) (o flows.RunOptions, err error) {
 	in, err := input[runInput](r)
 	if err != nil {
 		return o, err
@@ -60,7 +62,7 @@ func (s *server) run(w http.ResponseWriter, r *http.Request) {
 	o.OnFlow = func(f *runner.FlowResult) { out.send("flow", newFlowView(f)) }
 	system := s.writingTo(io.Discard)
 	system.Stderr = app.Stream{Writer: out}
-	result, err := app.Run(r.Context(), system, o)
+	result, err := flows.Run(r.Context(), system, o)
 	if result != nil {
 		out.send("done", map[string]any{"id": result.ID, "status": result.Status(), "durationMs": milliseconds(result.Duration)})
 	}

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/reprise/reprise/internal/app"
+	"github.com/reprise/reprise/internal/app/survey"
 	"github.com/reprise/reprise/internal/history"
 	"github.com/reprise/reprise/internal/jsonv"
 	"github.com/reprise/reprise/internal/masking"
@@ -36,7 +36,7 @@ type pastRun struct {
 
 // pastRuns sums up the latest runs, newest first. Given a flow, it counts only that flow's steps.
 func (s *server) pastRuns(r *http.Request) (any, error) {
-	entries, err := app.PastSteps(s.system, history.Filter{Flow: r.FormValue("flow"), Last: maxPastSteps})
+	entries, err := survey.PastSteps(s.system, history.Filter{Flow: r.FormValue("flow"), Last: maxPastSteps})
 	runs, byID := []*pastRun{}, map[string]*pastRun{}
 	for i, e := range entries {
 		step, id := pastTimes(e), e.Text("runId")
@@ -67,7 +67,7 @@ func (s *server) pastRuns(r *http.Request) (any, error) {
 
 // pastRun reads one run back into the result tree.
 func (s *server) pastRun(r *http.Request) (any, error) {
-	entries, masker, err := app.PastRun(s.system, r.FormValue("id"))
+	entries, masker, err := survey.PastRun(s.system, r.FormValue("id"))
 	for _, e := range entries {
 		pastStep(e, masker) // to learn: a secret may be in clear before the step that shows it to be one
 	}

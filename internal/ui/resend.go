@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/reprise/reprise/internal/app"
+	"github.com/reprise/reprise/internal/app/sending"
 )
 
 const (
@@ -19,7 +20,7 @@ const (
 type review struct {
 	decision chan bool
 	done     chan struct{}
-	resent   *app.Resent
+	resent   *sending.Resent
 	err      error
 }
 
@@ -34,10 +35,10 @@ func (s *server) review(r *http.Request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	id, shown := rand.Text(), make(chan app.Outgoing, 1)
+	id, shown := rand.Text(), make(chan sending.Outgoing, 1)
 	pending := &review{decision: make(chan bool, 1), done: make(chan struct{})}
-	o := app.ResendOptions{Sending: app.Sending{To: in.To, Actor: actor}, Cassette: in.Cassette, Line: in.Line, Method: in.Method, Path: in.Path}
-	o.Confirm = func(request app.Outgoing) bool {
+	o := sending.ResendOptions{Options: sending.Options{To: in.To, Actor: actor}, Cassette: in.Cassette, Line: in.Line, Method: in.Method, Path: in.Path}
+	o.Confirm = func(request sending.Outgoing) bool {
 		s.reviews.Store(id, pending)
 		defer s.reviews.Delete(id)
 		shown <- request
@@ -51,7 +52,7 @@ func (s *server) review(r *http.Request) (any, error) {
 	}
 	s.resends.Go(func() {
 		defer close(pending.done)
-		pending.resent, pending.err = app.Resend(s.lifetime, s.system, o)
+		pending.resent, pending.err = sending.Resend(s.lifetime, s.system, o)
 	})
 	select {
 	case request := <-shown:
@@ -75,7 +76,7 @@ func (s *server) settle(send bool) job {
 		pending := found.(*review)
 		pending.decision <- send
 		<-pending.done
-		if !send && errors.Is(pending.err, app.ErrDeclined) {
+		if !send && errors.Is(pending.err, sending.ErrDeclined) {
 			return struct{}{}, nil
 		} else if pending.err != nil {
 			return nil, pending.err
@@ -85,13 +86,13 @@ func (s *server) settle(send bool) job {
 }
 
 // outgoing keeps the body as it will be sent: whole, and not indented.
-func outgoing(request app.Outgoing) *message {
+func outgoing(request sending.Outgoing) *message {
 	m := newMessage(request.Headers, "")
 	m.Method, m.URL, m.Body = request.Method, request.URL, request.Body
 	return m
 }
 
-func answered(a app.Answered) *message {
+func answered(a sending.Answered) *message {
 	m := newMessage(nil, a.Body)
 	if m.Status = a.Status; a.ContentType != "" {
 		m.Headers = [][2]string{{"content-type", a.ContentType}}
@@ -99,4 +100,4 @@ func answered(a app.Answered) *message {
 	return m
 }
 
-func (s *server) audit(*http.Request) (any, error) { return app.Audit(s.system, auditLength) }
+func (s *server) audit(*http.Request) (any, error) { return sending.Audit(s.system, auditLength) }

@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/reprise/reprise/internal/app"
+	"github.com/reprise/reprise/internal/app/sending"
+	"github.com/reprise/reprise/internal/app/survey"
 	"github.com/reprise/reprise/internal/traffic"
 )
 
@@ -21,9 +23,9 @@ type trafficRow struct {
 
 // traffic returns the requests that a drift would send, newest first, unless the page has seen them.
 func (s *server) traffic(r *http.Request) (any, error) {
-	entries, stamp, err := app.TrafficSince(s.system, r.FormValue("seen"))
+	entries, stamp, err := survey.TrafficSince(s.system, r.FormValue("seen"))
 	rows := []trafficRow{}
-	for i := len(entries) - 1; i >= 0 && len(rows) < app.MaxDriftLimit; i-- {
+	for i := len(entries) - 1; i >= 0 && len(rows) < sending.MaxDriftLimit; i-- {
 		e := entries[i]
 		request := newMessage(nil, e.BodyText())
 		request.Method, request.URL, request.Cut = e.Method, e.Path, request.Cut || e.BodyCut
@@ -40,12 +42,12 @@ func (s *server) saveTest(r *http.Request) (any, error) {
 	if err := s.system.Admit("flows/recorded"); err != nil {
 		return nil, err
 	}
-	return app.ImportTraffic(s.system, in.ID)
+	return sending.ImportTraffic(s.system, in.ID)
 }
 
 // An offer is a drift with writes that waits for a yes.
 type offer struct {
-	options app.DriftOptions
+	options sending.DriftOptions
 	expires time.Time
 }
 
@@ -58,7 +60,7 @@ func (s *server) drift(r *http.Request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	o := app.DriftOptions{Sending: app.Sending{To: in.To, Actor: actor}, Limit: app.MaxDriftLimit, Writes: in.Writes}
+	o := sending.DriftOptions{Options: sending.Options{To: in.To, Actor: actor}, Limit: sending.MaxDriftLimit, Writes: in.Writes}
 	if !o.Writes {
 		return s.sendDrift(r, o)
 	}
@@ -80,8 +82,8 @@ func (s *server) confirmDrift(r *http.Request) (any, error) {
 	return s.sendDrift(r, pending.options)
 }
 
-func (s *server) sendDrift(r *http.Request, o app.DriftOptions) (any, error) {
-	report, err := app.Drift(r.Context(), s.system, o)
+func (s *server) sendDrift(r *http.Request, o sending.DriftOptions) (any, error) {
+	report, err := sending.Drift(r.Context(), s.system, o)
 	if report == nil {
 		return nil, err
 	}

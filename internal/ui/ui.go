@@ -13,6 +13,7 @@ import (
 	"sync"
 
 	"github.com/reprise/reprise/internal/app"
+	"github.com/reprise/reprise/internal/app/cassettes"
 	"github.com/reprise/reprise/internal/listen"
 )
 
@@ -31,7 +32,7 @@ type Options struct {
 
 type server struct {
 	system   app.System
-	pager    *app.Pager
+	pager    *cassettes.Pager
 	lifetime context.Context
 	busy     sync.RWMutex // each job holds it for reading
 	reviews  sync.Map     // of *review, by id
@@ -63,7 +64,7 @@ func Serve(ctx context.Context, system app.System, o Options) error {
 	}
 
 	ctx, stop := context.WithCancel(ctx)
-	s := &server{system: system, pager: &app.Pager{System: system}, lifetime: ctx}
+	s := &server{system: system, pager: &cassettes.Pager{System: system}, lifetime: ctx}
 	defer s.pager.Close()
 	err = listen.Serve(ctx, socket, socket.CheckHost(door.guard(s.routes())))
 	stop()

@@ -23,7 +23,7 @@ const terminalLine = 4095
 
 // ImportCurl prints the flow for the curl commands in stdin, and says what it needs.
 func ImportCurl(ctx context.Context, system app.System, stdin io.Reader, terminal bool) error {
-	masker, _, err := app.ProjectMasker(system, "")
+	w, err := app.Open(system, "", nil)
 	if err != nil {
 		return err
 	}
@@ -38,7 +38,7 @@ func ImportCurl(ctx context.Context, system app.System, stdin io.Reader, termina
 	if terminal && slices.ContainsFunc(strings.Split(text, "\n"), func(line string) bool { return len(line) == terminalLine }) {
 		return badInput("the terminal has cut a long line", "save the command, and run: reprise import curl < FILE")
 	}
-	imported, err := curl.Read(text, masker)
+	imported, err := curl.Read(text, w.Masker)
 	if err != nil {
 		return err
 	}

@@ -38,21 +38,20 @@ type GeneratedFile struct {
 
 // Generate writes into dir a flow for each operation of a spec. It overwrites nothing.
 func Generate(system app.System, specFile, dir string) (*Generated, error) {
-	masker, masked, err := app.ProjectMasker(system, dir)
+	w, err := app.Open(system, dir, nil)
 	if err != nil {
 		return nil, err
 	}
 	spec, err := openapi.Load(specFile)
 	if err != nil {
-		return nil, masked(err)
+		return nil, w.Masked(err)
 	}
-	flows, err := generate.Flows(spec, masker)
+	flows, err := generate.Flows(spec, w.Masker)
 	if err != nil {
 		return nil, err
 	}
-	warn := func(text string) { fmt.Fprintln(system.Stderr, "warning:", printable.Line(masker.Hunt(text))) }
 	for _, problem := range spec.Warnings {
-		warn(problem.String() + ": " + problem.Message)
+		w.Warn(problem.String() + ": " + problem.Message)
 	}
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return nil, fmt.Errorf("cannot make the folder %s: %w", dir, project.Reason(err))
@@ -67,8 +66,8 @@ func Generate(system app.System, specFile, dir string) (*Generated, error) {
 			return nil, fmt.Errorf("cannot write %s: %w", file.Path, project.Reason(err))
 		}
 		for _, warning := range flow.Warnings {
-			warn(file.Path + ": " + warning)
-			file.Warnings = append(file.Warnings, masker.Hunt(warning))
+			w.Warn(file.Path + ": " + warning)
+			file.Warnings = append(file.Warnings, w.Masker.Hunt(warning))
 		}
 		g.Files = append(g.Files, file)
 	}

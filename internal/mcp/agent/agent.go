@@ -15,6 +15,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/reprise/reprise/internal/app"
+	"github.com/reprise/reprise/internal/app/survey"
 	"github.com/reprise/reprise/internal/exchange"
 	"github.com/reprise/reprise/internal/jsonv"
 	"github.com/reprise/reprise/internal/listen"
@@ -62,7 +63,7 @@ func Serve(ctx context.Context, system app.System, o Options) error {
 		}
 		return nil
 	}
-	socket, err := app.Listen(system, *o.Address)
+	socket, err := survey.Listen(system, *o.Address)
 	if err != nil {
 		return err
 	}

@@ -7,6 +7,10 @@ import (
 	"slices"
 
 	"github.com/reprise/reprise/internal/app"
+	"github.com/reprise/reprise/internal/app/cassettes"
+	"github.com/reprise/reprise/internal/app/flows"
+	"github.com/reprise/reprise/internal/app/sending"
+	"github.com/reprise/reprise/internal/app/survey"
 	"github.com/reprise/reprise/internal/history"
 	"github.com/reprise/reprise/internal/jsonv"
 	"github.com/reprise/reprise/internal/mcp/link"
@@ -38,11 +42,11 @@ func listFlows(_ context.Context, j *job, in listInput) (any, error) {
 	if err := j.Admit(in.Paths...); err != nil {
 		return nil, err
 	}
-	flows, err := app.ListFlows(j.System, in.Paths)
+	flows, err := survey.ListFlows(j.System, in.Paths)
 	if err != nil {
 		return nil, err
 	}
-	return object("total", len(flows), "flows", firstThose(flows, func(f app.ListedFlow) bool { return !f.Valid })), nil
+	return object("total", len(flows), "flows", firstThose(flows, func(f survey.ListedFlow) bool { return !f.Valid })), nil
 }
 
 type flowsInput struct {
@@ -64,7 +68,7 @@ func (in flowsInput) selection(j *job) (app.Selection, error) {
 func validate(_ context.Context, j *job, in flowsInput) (any, error) {
 	selection, err := in.selection(j)
 	if err == nil {
-		err = app.Validate(j.System, selection, true, false)
+		err = flows.Validate(j.System, selection, true, false)
 	}
 	if err != nil && !errors.Is(err, app.ErrInvalid) {
 		return nil, err
@@ -80,7 +84,7 @@ type runInput struct {
 }
 
 func (t *tools) run(ctx context.Context, j *job, in runInput) (any, error) {
-	o := app.RunOptions{Output: app.Output{JSON: true, Actor: actor}}
+	o := flows.RunOptions{Output: flows.Output{JSON: true, Actor: actor}}
 	o.CI = !slices.Contains(t.allowed, Record)
 	var err error
 	switch in.Mode {
@@ -106,7 +110,7 @@ func (t *tools) run(ctx context.Context, j *job, in runInput) (any, error) {
 	if err = cmp.Or(err, admitCassette(j, in.Cassette)); err != nil {
 		return nil, err
 	}
-	return t.outcome(app.Run(ctx, j.System, o))
+	return t.outcome(flows.Run(ctx, j.System, o))
 }
 
 func admitCassette(j *job, name string) error {
@@ -126,9 +130,9 @@ func (t *tools) test(ctx context.Context, j *job, in testInput) (any, error) {
 		return nil, err
 	}
 	j.dropSecrets()
-	o := app.FixtureOptions{Scenario: in.Scenario}
-	o.Paths, o.Output = in.Flows, app.Output{JSON: true, Actor: actor}
-	return t.outcome(app.Test(ctx, j.System, o))
+	o := flows.FixtureOptions{Scenario: in.Scenario}
+	o.Paths, o.Output = in.Flows, flows.Output{JSON: true, Actor: actor}
+	return t.outcome(flows.Test(ctx, j.System, o))
 }
 
 type historyInput struct {
@@ -146,9 +150,9 @@ func showHistory(_ context.Context, j *job, in historyInput) (any, error) {
 	}
 	var err error
 	if in.RunID != "" {
-		err = app.ShowHistory(j.System, in.RunID, in.Step)
+		err = survey.ShowHistory(j.System, in.RunID, in.Step)
 	} else {
-		err = app.History(j.System, filter, history.DefaultFields, true)
+		err = survey.History(j.System, filter, history.DefaultFields, true)
 	}
 	if err != nil {
 		return nil, err
@@ -171,10 +175,10 @@ func readCassette(_ context.Context, j *job, in cassetteInput) (any, error) {
 		return nil, err
 	}
 	if in.Line != 0 {
-		err := app.ShowCassette(j.System, in.Cassette, in.Line, true)
+		err := cassettes.ShowCassette(j.System, in.Cassette, in.Line, true)
 		return j.printed(), err
 	}
-	if err := app.ListCassette(j.System, in.Cassette, app.LineFilter{Flow: in.Flow, URL: in.URL, Status: in.Status}, true); err != nil {
+	if err := cassettes.ListCassette(j.System, in.Cassette, cassettes.LineFilter{Flow: in.Flow, URL: in.URL, Status: in.Status}, true); err != nil {
 		return nil, err
 	}
 	lines, _ := j.printed().([]any)
@@ -197,8 +201,8 @@ func (t *tools) drift(ctx context.Context, j *job, in driftInput) (any, error) {
 	if err = cmp.Or(err, admitCassette(j, in.Source)); err != nil {
 		return nil, err
 	}
-	r, err := app.Drift(ctx, j.System, app.DriftOptions{
-		Sending: app.Sending{To: in.To, Ignore: in.Ignore, Actor: actor}, Source: in.Source, Limit: cmp.Or(in.Limit, app.DefaultDriftLimit), Writes: in.Writes,
+	r, err := sending.Drift(ctx, j.System, sending.DriftOptions{
+		Options: sending.Options{To: in.To, Ignore: in.Ignore, Actor: actor}, Source: in.Source, Limit: cmp.Or(in.Limit, sending.DefaultDriftLimit), Writes: in.Writes,
 	})
 	if r == nil {
 		return nil, err
