@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -45,7 +46,7 @@ func coverageGaps(c *conform.Coverage, limit int) []string {
 			uncalled = append(uncalled, "never called: "+name)
 		}
 	}
-	lines := append(uncalled, unseen...)
+	lines := slices.Concat(uncalled, unseen)
 	if more := len(lines) - limit; more > 0 {
 		return append(lines[:limit], fmt.Sprintf("and %d more; --verbose and --json list all", more))
 	}

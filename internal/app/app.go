@@ -32,6 +32,7 @@ func (s System) Color(stream Stream) bool {
 	return stream.Terminal && s.Getenv("NO_COLOR") == "" && s.Getenv("TERM") != "dumb"
 }
 
+// Getenv returns an environment variable, or "".
 func (s System) Getenv(name string) string {
 	value, _ := s.LookupEnv(name)
 	return value

@@ -55,6 +55,7 @@ func (w *Workspace) Discover(paths []string) (files []string, problems source.Pr
 	return files, problems
 }
 
+// IsYAML reports whether name ends in .yaml or .yml.
 func IsYAML(name string) bool {
 	extension := strings.ToLower(filepath.Ext(name))
 	return extension == ".yaml" || extension == ".yml"

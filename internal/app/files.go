@@ -10,8 +10,10 @@ import (
 	"github.com/reprise/reprise/internal/traffic"
 )
 
+// SnapshotFolder holds the records that fixtures are compared with, at a project's root.
 const SnapshotFolder = "_snapshots"
 
+// Exists reports whether there is a file or folder at path.
 func Exists(path string) bool {
 	_, err := os.Stat(path)
 	return err == nil
@@ -25,6 +27,7 @@ func StampOf(path string) string {
 	return ""
 }
 
+// TrafficFile is where a proxy notes requests for drift.
 func (w *Workspace) TrafficFile() string {
 	return w.Display(filepath.Join(w.Project.StateDir, traffic.FileName))
 }

@@ -50,6 +50,7 @@ type targetProblem struct {
 	problem source.Problem
 }
 
+// NewLoader returns a Loader that has read nothing yet.
 func (w *Workspace) NewLoader(selection Selection) *Loader {
 	for _, name := range selection.Secrets {
 		w.Masker.Add(name, selection.Vars[name]) // in case a problem shows it
@@ -61,6 +62,7 @@ func (w *Workspace) NewLoader(selection Selection) *Loader {
 	}
 }
 
+// Report adds problems of the flow at path, each once.
 func (l *Loader) Report(path string, problems source.Problems) {
 	for _, p := range problems {
 		if key := (targetProblem{path, p}); !l.reported[key] {
@@ -116,6 +118,7 @@ func (l *Loader) LoadJobs(targets []Target) []runner.Job {
 	return jobs
 }
 
+// LoadFlows loads in parallel the targets that are not in Flows yet.
 func (l *Loader) LoadFlows(targets []Target) {
 	var paths []string
 	for _, t := range targets {
@@ -147,6 +150,7 @@ func (l *Loader) settle(f *model.Flow) {
 	f.Replay = model.Replay{Match: l.Match}.Over(f.Replay).Over(l.Config.Replay)
 }
 
+// WarnOfFlows prints the loaded targets' warnings, each once.
 func (l *Loader) WarnOfFlows(targets []Target) {
 	warned := map[source.Problem]bool{} // flows may share a part
 	for _, t := range targets {

@@ -23,6 +23,7 @@ func (w *Workspace) unknownServers(top *model.Flow) (problems source.Problems) {
 	return problems
 }
 
+// UnknownServer words the problem of an MCP server that the config does not declare.
 func (w *Workspace) UnknownServer(name string) (message, hint string) {
 	hint = "declare it under mcp.servers in " + config.FileName
 	if near := yamlfile.Near(name, slices.Sorted(maps.Keys(w.Config.MCP.Servers))); near != "" {

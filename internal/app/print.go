@@ -32,6 +32,7 @@ func (w *Workspace) WantsJSON(json, text bool) bool {
 	return json || !text && w.Project.Klaus && !w.Stdout.Terminal
 }
 
+// Count returns n with its noun, as in "2 lines".
 func Count(n int, one, many string) string {
 	if n == 1 {
 		return "1 " + one
@@ -54,8 +55,10 @@ type Page struct{ *bufio.Writer }
 // NewPage returns a Page that writes to w when it is flushed.
 func NewPage(w io.Writer) Page { return Page{bufio.NewWriter(w)} }
 
+// Line prints one line, with its control characters escaped.
 func (p Page) Line(text string) { fmt.Fprintln(p, printable.Line(strings.TrimRight(text, " \r\n"))) }
 
+// Message prints a request or a response, with a JSON body indented.
 func (p Page) Message(start string, header http.Header, body string) {
 	p.Line(start)
 	for _, name := range slices.Sorted(maps.Keys(header)) {
@@ -75,6 +78,7 @@ func (p Page) Message(start string, header http.Header, body string) {
 	}
 }
 
+// DifferenceLine words a difference for a list.
 func DifferenceLine(d shape.Difference) string {
 	line := fmt.Sprintf("%-8s %s", d.Kind, d.Text)
 	if d.NewFields != nil {
@@ -83,6 +87,7 @@ func DifferenceLine(d shape.Difference) string {
 	return line
 }
 
+// Differences prints the first 50.
 func (p Page) Differences(differences []shape.Difference) {
 	const most = 50
 	for _, d := range differences[:min(len(differences), most)] {

@@ -19,6 +19,7 @@ type Repeats struct {
 	rules []string             // which would tell its answers apart
 }
 
+// Note takes in an exchange that was recorded.
 func (r *Repeats) Note(s exchange.Sealed) {
 	key := tape.Key(s.Request.Method, s.Request.URL)
 	now := [2]string{exchange.Hash([]byte(s.Request.Body)), strconv.Itoa(s.Answer.Status) + exchange.Hash(s.Answer.Bytes())}

@@ -73,8 +73,10 @@ func (envScope) Draw(string) string { return "" }
 // NotSending is the transport of a dry run.
 type NotSending struct{}
 
+// RoundTrip returns [extra.ErrNotSent].
 func (NotSending) RoundTrip(*http.Request) (*http.Response, error) { return nil, extra.ErrNotSent }
 
+// Listen opens a socket, and warns if other machines can reach it.
 func (w *Workspace) Listen(address listen.Address) (*listen.Listener, error) {
 	socket, err := listen.Open(address)
 	if err != nil {

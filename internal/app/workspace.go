@@ -71,6 +71,7 @@ func (w *Workspace) readDotenvs(dotenvs []string) error {
 	return nil
 }
 
+// Warn writes a masked warning to stderr.
 func (w *Workspace) Warn(message string) { w.Tell("warning: " + message) }
 
 // Tell writes a line to stderr.

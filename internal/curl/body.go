@@ -138,9 +138,10 @@ func (t *transfer) part(s setting) error {
 func formWord(text string) (word, rest string) {
 	text = strings.TrimLeft(text, " \t")
 	for i := 1; strings.HasPrefix(text, `"`) && i < len(text); i++ {
-		if text[i] == '\\' {
+		switch text[i] {
+		case '\\':
 			i++
-		} else if text[i] == '"' {
+		case '"':
 			return strings.NewReplacer(`\\`, `\`, `\"`, `"`).Replace(text[1:i]), strings.TrimSpace(text[i+1:])
 		}
 	}

@@ -2,8 +2,8 @@ package exchange
 
 import "net/http"
 
-// Taped, embedded in a public transport, lets [TapeOf] find its tape through T,
-// and adds no exported method to it.
+// Taped is embedded in a public transport. It lets [TapeOf] find the tape
+// through T, and adds no exported method.
 type Taped[T interface{ Of(http.RoundTripper) Tape }] struct{}
 
 func (Taped[T]) tape(transport http.RoundTripper) Tape {

@@ -32,6 +32,7 @@ func openCassette(system app.System, name string) (*Shelf, error) {
 	return openWithFixtures(w, name)
 }
 
+// OpenShelf indexes the cassette called name, and warns of a torn line.
 func OpenShelf(w *app.Workspace, name string) (*Shelf, error) {
 	return shelve(w, tape.Open, tape.Path(name))
 }

@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -38,7 +39,7 @@ func (p project) run(env []string, program string, args ...string) string {
 	var stderr strings.Builder
 	command := exec.Command(program, args...)
 	command.Dir, command.Stderr = p.dir, &stderr
-	command.Env = append(env, "HOME="+p.TempDir(), "GORACE="+os.Getenv("GORACE"),
+	command.Env = append(slices.Clip(env), "HOME="+p.TempDir(), "GORACE="+os.Getenv("GORACE"),
 		"PATH="+filepath.Dir(clitest.Program("reprise"))+string(os.PathListSeparator)+os.Getenv("PATH"))
 	stdout, err := command.Output()
 	if err != nil {
