@@ -40,8 +40,8 @@ func (m matcher) selectsHiddenKey(d *document) bool {
 	words := strings.FieldsFunc(source, func(r rune) bool { return strings.ContainsRune(`.[]`, r) })
 	words = append(words, strings.FieldsFunc(source, func(r rune) bool { return r == '\'' || r == '"' })...)
 	return slices.ContainsFunc(words, func(word string) bool {
-		_, found := m.Select.Path.Select(m.veil.Fill(d.Value(), word))
-		return found
+		_, found, err := m.Select.Path.Select(m.veil.Fill(d.Value(), word))
+		return found || err != nil
 	})
 }
 

@@ -103,7 +103,7 @@ func (o *Outcome) Field(item Item, s *model.Selector) (value any, err error) {
 	case !looksAtBody(s):
 		value, found, err = o.Select(s)
 	case s.Kind == model.ByPath && item.text == "" && item.isJSON:
-		value, found = s.Path.Select(item.value)
+		value, found, err = s.Path.Select(item.value)
 	case s.Kind != model.ByText:
 		value, found, err = item.pick(s)
 	case s.Attr == "":

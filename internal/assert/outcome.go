@@ -88,8 +88,8 @@ func (d *document) pick(s *model.Selector) (any, bool, error) {
 		if d.tooDeep {
 			return nil, false, errTooDeep
 		}
-		value, found := s.Path.Select(value)
-		return value, found && d.text != "", nil // in an empty body, even $ is missing
+		value, found, err := s.Path.Select(value)
+		return value, found && d.text != "", err // in an empty body, even $ is missing
 	case model.ByRegex:
 		at, err := s.Regex.Find(d.text)
 		if at == nil || at[2*s.Group] < 0 {

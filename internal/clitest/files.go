@@ -133,7 +133,8 @@ func jsonValue(ts *testscript.TestScript, negated bool, args []string) {
 	ts.Check(err)
 	path, err := jsonpath.Compile(args[1])
 	ts.Check(err)
-	value, found := path.Select(document)
+	value, found, err := path.Select(document)
+	ts.Check(err)
 	if holds := found && (len(args) == 2 || jsonv.Text(value) == args[2]); holds == negated {
 		ts.Fatalf("%s is %s (found: %v) in %s", args[1], jsonv.Text(value), found, text)
 	}

@@ -15,7 +15,8 @@ func FuzzHosts(f *testing.F) {
 		f.Add(entry)
 	}
 	f.Fuzz(func(t *testing.T, entry string) {
-		hosts, err := guard.ParseHosts([]string{entry})
+		host, err := guard.ParseHost(entry)
+		hosts := guard.Hosts{host}
 		if err != nil {
 			return
 		}

@@ -40,13 +40,10 @@ func TestParseHost(t *testing.T) {
 			t.Errorf("%q: got %v, want %q", entry, err, want)
 		}
 	}
-	if _, err := guard.ParseHosts([]string{}); err == nil {
-		t.Error("an empty list is accepted")
-	}
 }
 
 func TestAllows(t *testing.T) {
-	hosts := must(guard.ParseHosts([]string{"API.test", "*.shop.test:443", "[0::1]:81", "127.0.0.1", "bücher.test"}))
+	hosts := hostsOf("API.test", "*.shop.test:443", "[0::1]:81", "127.0.0.1", "bücher.test")
 	for text, want := range map[string]bool{
 		"http://api.test": true, "ws://Api.Test:9/": true, "http://xn--bcher-kva.test": true,
 		"http://a.api.test": false, "http://api.test.other.test": false, "http://api.test@other.test": false,
@@ -90,7 +87,7 @@ func (c *counter) RoundTrip(*http.Request) (*http.Response, error) {
 }
 
 func TestTransportRefuses(t *testing.T) {
-	listed := guard.Transport{Hosts: must(guard.ParseHosts([]string{"secret.test"}))}
+	listed := guard.Transport{Hosts: hostsOf("secret.test")}
 	proxied := guard.Transport{Proxied: true}
 	for _, tt := range []struct {
 		transport guard.Transport
@@ -99,7 +96,7 @@ func TestTransportRefuses(t *testing.T) {
 		want      string
 	}{
 		{guard.Transport{}, "other.test", http.Header{"Connection": {"close"}}, ""},
-		{guard.Transport{Hosts: must(guard.ParseHosts([]string{"other.test"}))}, "", nil, "guard.allowed-hosts"},
+		{guard.Transport{Hosts: hostsOf("other.test")}, "", nil, "guard.allowed-hosts"},
 		{listed, "SECRET.test:80", http.Header{"Connection": {"close"}}, ""},
 		{listed, "secret.test:81", nil, "guard.host-header"},
 		{listed, "", http.Header{"host": {"other.test"}}, "guard.host-header"},
@@ -119,4 +116,11 @@ func TestTransportRefuses(t *testing.T) {
 			t.Errorf("%+v: %d sent, error %v", tt, sent, err)
 		}
 	}
+}
+
+func hostsOf(entries ...string) (hosts guard.Hosts) {
+	for _, entry := range entries {
+		hosts = append(hosts, must(guard.ParseHost(entry)))
+	}
+	return hosts
 }

@@ -2,7 +2,6 @@ package guard
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"net/url"
 	"slices"
@@ -20,23 +19,6 @@ type Host struct {
 	name     string // normalised
 	wildcard bool   // any name below name, and not name itself
 	port     string // "" for any
-}
-
-// ParseHosts parses guard.allowedHosts. Nil means no limit; an empty list is an
-// error, since whoever wrote it may have meant either nothing or everything.
-func ParseHosts(entries []string) (Hosts, error) {
-	if entries != nil && len(entries) == 0 {
-		return nil, errors.New("the list of allowed hosts is empty; name a host, or remove the list")
-	}
-	var hosts Hosts
-	for _, entry := range entries {
-		host, err := ParseHost(entry)
-		if err != nil {
-			return nil, err
-		}
-		hosts = append(hosts, host)
-	}
-	return hosts, nil
 }
 
 // ParseHost parses "host", "*.domain.tld" or "[ipv6]", each with an optional ":port".

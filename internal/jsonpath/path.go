@@ -6,6 +6,7 @@
 package jsonpath
 
 import (
+	"errors"
 	"regexp"
 	"slices"
 )
@@ -40,19 +41,32 @@ func Compile(text string) (*Path, error) {
 	return &Path{text, q}, nil
 }
 
+// A path such as $..*..*..* multiplies its own work, so that has limits.
+const (
+	mostMatches = 10_000_000
+	mostVisits  = 100_000_000
+)
+
+var errTooMuch = errors.New("the path passes the limit of 10,000,000 matches or 100,000,000 visits to values; make it narrower")
+
 // Select returns the value that the path names. A path that can match many
 // gives a list, even of one. No match is not found.
-func (p *Path) Select(v any) (value any, found bool) {
+func (p *Path) Select(v any) (value any, found bool, err error) {
 	if p.query.singular {
-		return walk(p.query.segments, v)
+		value, found = walk(p.query.segments, v)
+		return value, found, nil
 	}
-	if nodes := p.Nodes(v); len(nodes) > 0 {
-		return nodes, true
+	e := &evaluation{root: v}
+	switch nodes := p.query.run(e, v); {
+	case e.spent:
+		return nil, false, errTooMuch
+	case len(nodes) > 0:
+		return nodes, true, nil
 	}
-	return nil, false
+	return nil, false, nil
 }
 
-// Nodes returns every match.
+// Nodes returns every match, and none past a limit.
 func (p *Path) Nodes(v any) []any {
 	return p.query.run(&evaluation{root: v}, v)
 }
@@ -77,6 +91,8 @@ func (p *Path) String() string { return p.text }
 // same for every node that a filter visits.
 type evaluation struct {
 	root     any
+	visits   int
+	spent    bool // a limit is passed
 	fromRoot map[*query][]any
 	patterns map[pattern]*regexp.Regexp
 }

@@ -51,7 +51,7 @@ func TestSelect(t *testing.T) {
 			continue
 		}
 		got := missing
-		if v, found := path.Select(doc); found {
+		if v, found, _ := path.Select(doc); found {
 			got = jsonv.Compact(v)
 		}
 		if got != want {
@@ -134,7 +134,7 @@ func FuzzCompile(f *testing.F) {
 			}
 			return
 		}
-		if _, found := path.Select(doc); found != (len(path.Nodes(doc)) > 0) {
+		if _, found, _ := path.Select(doc); found != (len(path.Nodes(doc)) > 0) {
 			t.Fatal("Select and Nodes disagree")
 		}
 		if !path.CanReplace() || strings.Contains(text, "length") { // a length is no place
@@ -144,4 +144,15 @@ func FuzzCompile(f *testing.F) {
 			t.Fatalf("Replace gives %s, and Nodes %v", jsonv.Compact(replaced), path.Nodes(doc))
 		}
 	})
+}
+
+func TestPathThatMultipliesItsWorkIsStopped(t *testing.T) {
+	doc := mustParse(t, strings.Repeat("[", 100)+strings.Repeat("]", 100))
+	path, err := Compile("$" + strings.Repeat("..*", 12))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, found, err := path.Select(doc); found || !errors.Is(err, errTooMuch) {
+		t.Errorf("found: %v, error: %v", found, err)
+	}
 }

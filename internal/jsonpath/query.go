@@ -54,13 +54,19 @@ func (q *query) run(e *evaluation, start any) []any {
 		for _, node := range nodes {
 			next = s.pick(e, node, next)
 		}
-		nodes = next
+		if nodes = next; e.spent {
+			return nil
+		}
 	}
 	return nodes
 }
 
 func (s segment) pick(e *evaluation, v any, nodes []any) []any {
 	for _, selector := range s.selectors {
+		e.visits++
+		if e.spent = e.spent || e.visits > mostVisits || len(nodes) > mostMatches; e.spent {
+			return nodes
+		}
 		nodes = selector.pick(e, v, nodes)
 	}
 	if s.descendant {

@@ -139,7 +139,7 @@ func (t *Tap) userIn(text, idKey string) *User {
 	object, _ := document.(*jsonv.Object)
 	pick := func(path *jsonpath.Path, keys ...string) (value any) {
 		if path != nil {
-			value, _ = path.Select(document)
+			value, _, _ = path.Select(document)
 			return value
 		}
 		for i := 0; i < len(keys) && value == nil; i++ {
