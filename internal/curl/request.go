@@ -168,6 +168,9 @@ func (t *transfer) finish() error {
 		}
 	}
 	t.readBrowserParts()
+	if accept, _ := t.Headers.Get("Accept"); strings.Contains(accept, "text/event-stream") {
+		t.flow.Streams = true // or the step could not be recorded
+	}
 
 	// Each URL repeats the headers and the body.
 	if len(t.urls) > 1 && len(t.urls)*len(fmt.Sprint(t.Request, t.query)) > MaxBytes {

@@ -23,6 +23,7 @@ type Flow struct {
 	Environment       string
 	Tags              []string
 	HTTP              jsonv.Object
+	Streams           bool // replay.streams
 	Vars              Pairs
 	Steps             []Step
 
@@ -95,6 +96,11 @@ func (f *Flow) YAML() (text string, env []string, err error) {
 	add(top, "env", w.label(f.Environment))
 	if len(f.HTTP.Members) > 0 {
 		add(top, "http", w.value(&f.HTTP))
+	}
+	if f.Streams {
+		replay := mapping()
+		add(replay, "streams", w.value(true))
+		add(top, "replay", replay)
 	}
 	add(top, "vars", w.pairs(f.Vars))
 	steps := &yaml.Node{Kind: yaml.SequenceNode}

@@ -50,6 +50,9 @@ const (
 )
 
 func (h *hider) request(r *Request) {
+	if h.learning {
+		h.learnKeys(r)
+	}
 	url := r.URL
 	r.URL = h.swap(url, h.masker.InURL(url), inURL, "the URL")
 	for i, header := range r.Headers {
@@ -71,7 +74,7 @@ func (h *hider) request(r *Request) {
 		} else if r.hasType(FormType) && !strings.HasPrefix(strings.TrimSpace(body), "{") {
 			how = inForm
 		}
-		r.Body = h.swap(body, h.masker.InBody(body, contentType, url), how, "the body")
+		r.Body = h.swap(body, h.withNumbers(body, h.masker.InBody(body, contentType, url)), how, "the body")
 	}
 
 	var fields Pairs
@@ -117,6 +120,10 @@ func (h *hider) fields(fields Pairs, place string) Pairs {
 }
 
 func (h *hider) login(user, password *string) {
+	if isFiller(*user, *password) {
+		h.login(user, new(string))
+		return
+	}
 	if h.learning {
 		h.masker.InHeader("Authorization", "Basic "+base64.StdEncoding.EncodeToString([]byte(*user+":"+*password)))
 	}
