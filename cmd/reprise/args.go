@@ -109,9 +109,12 @@ func helpCommand(path []string) string {
 func unknownCommand(parent *cli.Command, path []string, typed string) error {
 	advice := "see " + helpCommand(path)
 	switch near := yamlfile.Near(typed, commandNames(parent)); {
+	case strings.Contains(typed, " -"): // a whole command line in quotes, which may hold a secret
+		typed = typed[:strings.IndexByte(typed, ' ')] + " ..."
 	case near != "":
 		advice = "did you mean " + near + "?"
 	case len(path) > 0:
+		advice = "the commands here are " + strings.Join(commandNames(parent), ", ")
 	case typed == "version":
 		advice = "did you mean --version?"
 	case typed == "replay":
@@ -130,8 +133,17 @@ func unknownFlag(command *cli.Command, path []string, typed string) error {
 	if near := yamlfile.Near(strings.TrimLeft(typed, "-"), names); near != "" {
 		return app.Usagef("unknown flag %s; did you mean --%s?", typed, near)
 	}
-	if len(path) == 0 {
-		return app.Usagef("unknown flag %s; flags come after the command; see %s", typed, helpCommand(path))
+	if !strings.HasPrefix(typed, "--") && len(typed) > 2 {
+		typed = typed[:2] // the rest may be its value, as in curl's -uNAME:PASSWORD
 	}
-	return app.Usagef("unknown flag %s; see %s", typed, helpCommand(path))
+	advice := ""
+	switch {
+	case len(path) == 0:
+		advice = "flags come after the command; "
+	case strings.Contains(command.ArgsUsage, "-- "):
+		advice = "put -- before the program to run; "
+	case strings.HasPrefix(command.ArgsUsage, "<"):
+		advice = "the curl command goes on stdin; "
+	}
+	return app.Usagef("unknown flag %s; %ssee %s", typed, advice, helpCommand(path))
 }

@@ -79,7 +79,7 @@ func (o ImportOptions) choose(all []har.Exchange) (chosen []har.Exchange, leftOu
 		})
 		switch {
 		case !wanted(path) || !named && len(o.Origins) > 0:
-			reasons["not chosen"]++
+			reasons["by --origin, --include or --exclude"]++
 		case x.Unfit != "":
 			reasons[x.Unfit]++
 		default:

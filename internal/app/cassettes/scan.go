@@ -44,6 +44,12 @@ func (s *Shelf) learn(ctx context.Context, name string, selection app.Selection)
 	if s.replayed, err = r.Run(ctx, s.jobs...); err != nil {
 		return err
 	}
+	for _, name := range selection.Secrets {
+		// A name in upper case is seldom a capture's, and to find nothing would pass for a clean cassette.
+		if name == strings.ToUpper(name) && s.Getenv(name) == "" && selection.Vars[name] == "" {
+			s.Warn("--secret " + name + ": no environment variable of that name is set, so its value is not searched for")
+		}
+	}
 	return s.learnFromLines(nil)
 }
 
@@ -95,7 +101,7 @@ func Scan(ctx context.Context, system app.System, names []string, selection app.
 
 	var err error
 	if json {
-		err = system.PrintJSON(findings)
+		err = system.PrintJSON(map[string]any{"lines": lines, "findings": findings})
 	} else {
 		var text strings.Builder
 		for _, f := range findings {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/reprise/reprise/internal/guard"
 	"github.com/reprise/reprise/internal/hidden"
 	"github.com/reprise/reprise/internal/masktext"
+	"github.com/reprise/reprise/internal/printable"
 	"github.com/reprise/reprise/internal/tape"
 	"github.com/reprise/reprise/runner"
 )
@@ -95,6 +97,8 @@ func (s *session) addHints(ctx context.Context, job runner.Job, f *runner.FlowRe
 			step.Hint = s.errorHint(job, step.Error.Code)
 		} else if slices.ContainsFunc(step.Checks, func(c runner.Check) bool { return c.Kind == "snapshot" && c.Verdict == runner.Broken }) && step.Response.Body != nil {
 			step.Hint = "if the answer is right, run live with --update-snapshots; or for a fixture: reprise test --update"
+		} else if isUnwantedRedirect(step) {
+			step.Hint = "to follow redirects, set http: {followRedirects: true} in the flow or the config"
 		}
 		if s.replayer != nil && !diagnosed && (step.Replayed || step.Error != nil && step.Error.Code == exchange.CodeMiss) {
 			diagnosed = true
@@ -107,6 +111,11 @@ func (s *session) addHints(ctx context.Context, job runner.Job, f *runner.FlowRe
 			hidden.In(f).Unmasked.Steps[i].Hint = step.Hint
 		}
 	}
+}
+
+func isUnwantedRedirect(step *runner.StepResult) bool {
+	return step.Response != nil && slices.Contains([]int{301, 302, 303, 307, 308}, step.Response.Status) &&
+		slices.ContainsFunc(step.Checks, func(c runner.Check) bool { return c.Kind == "status" && c.Verdict == runner.Broken })
 }
 
 func passes(f *runner.FlowResult, name string) bool {
@@ -126,6 +135,12 @@ func (s *session) errorHint(job runner.Job, code string) string {
 	case exchange.CodeMiss:
 		return record()
 	case exchange.CodeAbsent:
+		// A mistyped name, or a run from a subfolder, would otherwise start a second cassette.
+		for _, name := range []string{s.Replay, "cassettes"} {
+			if other := filepath.Join(s.Project.Root, name); !tape.IsFixture(s.Replay) && app.Exists(tape.Path(other)) {
+				return "did you mean --replay " + printable.Shell(s.Display(other)) + "? If not, record it: " + s.recordCommand(job)
+			}
+		}
 		return "record it: " + s.recordCommand(job)
 	case exchange.CodeUnreadable:
 		return "or remove the file, and record again: " + s.recordCommand(job)
@@ -138,7 +153,7 @@ func (s *session) errorHint(job runner.Job, code string) string {
 	case guard.CodeAllowedHosts:
 		return "if you mean it, add the host to guard.allowedHosts in " + s.Display(s.Config.File)
 	case "unresolved":
-		return "capture it in an earlier step, or give it with --var, an environment or the flow's vars"
+		return "capture it in an earlier step, or give it with --var, an environment or the flow's vars\nfor a variable of the shell, write {{env.NAME}}"
 	case "unresolved.env":
 		if s.replayer != nil {
 			return "no recording has it masked; set it, or if the step is new, " + record()

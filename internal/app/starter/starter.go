@@ -64,7 +64,11 @@ func Init(dir string) (*Result, error) {
 	settings := f.planConfig()
 	example := f.planExample(settings)
 	schema, _ := editorschema.Get("flow")
-	result := &Result{Version: 1, Files: slices.Concat([]File{settings, f.plan(schemaFile, string(schema))}, example)}
+	forEditors := f.plan(schemaFile, string(schema))
+	if forEditors.Status == created && settings.Status == skipped && f.project.Root != f.dir && !f.has("reprise.yml") {
+		forEditors.Status, forEditors.Note = skipped, "it belongs at the project's root"
+	}
+	result := &Result{Version: 1, Files: slices.Concat([]File{settings, forEditors}, example)}
 	for i := range result.Files {
 		file := &result.Files[i]
 		file.Path = filepath.Join(dir, file.Path)
