@@ -102,7 +102,7 @@ func isLower(c byte) bool { return 'a' <= c && c <= 'z' }
 // EnvName returns the env variable for a credential's name. It has a prefix, so
 // that other people's text cannot make a flow send any variable of their choice.
 func EnvName(prefix, name string) string {
-	name = strings.ToUpper(strings.Join(Words(name), "_"))
+	name = strings.ToUpper(strings.Join(Words(strings.ReplaceAll(name, "OAuth", "Oauth")), "_"))
 	name = strings.TrimPrefix(strings.TrimPrefix(name, "X_"), prefix+"_")
 	return prefix + "_" + cmp.Or(name, "VALUE")
 }

@@ -1,6 +1,7 @@
 package generate
 
 import (
+	"maps"
 	"slices"
 	"strconv"
 
@@ -13,12 +14,35 @@ func (s *sampler) encloses(f facets) bool {
 	return slices.ContainsFunc(f, func(schema *openapi.Node) bool { return schema.Get("properties") != nil && s.enclosing.has(schema) })
 }
 
+// specialize makes a child of each parent in f, unless f is one, and returns the values of their discriminators.
+func (s *sampler) specialize(f facets) (child facets, tags map[string]any) {
+	child, tags = f, map[string]any{}
+	for _, parent := range f {
+		property, kinds := s.spec.Kinds(parent)
+		if kinds == nil {
+			continue
+		}
+		rank := func(k openapi.Kind) int {
+			if i := slices.IndexFunc(f, func(own *openapi.Node) bool { return facets{own}.has(k.Schema) }); i >= 0 {
+				return i // a child comes before its parents
+			} else if s.enclosing.has(k.Schema) {
+				return len(f) + 1
+			}
+			return len(f)
+		}
+		kind := slices.MinFunc(kinds, func(a, b openapi.Kind) int { return rank(a) - rank(b) })
+		child, tags[property] = child.with(kind.Schema), kind.Value
+	}
+	return child, tags
+}
+
 // object has the required members. Where there are none, a whole body or parameter
 // has those that have an example, or else its first.
 func (s *sampler) object(at place, f facets) any {
 	if s.encloses(f) && s.fits(f, nil) {
 		return nil
 	}
+	f, tags := s.specialize(f)
 	outer := s.enclosing
 	s.enclosing = slices.Concat(outer, f)
 	defer func() { s.enclosing = outer }()
@@ -31,10 +55,17 @@ func (s *sampler) object(at place, f facets) any {
 			return
 		}
 		asked[name] = true
-		object.Members = append(object.Members, jsonv.Member{Key: name, Value: s.value(at.inner(name), of, nil, 0)})
+		value, tagged := tags[name]
+		if !tagged || !s.fits(of, value) {
+			value = s.value(at.inner(name), of, nil, 0)
+		}
+		object.Members = append(object.Members, jsonv.Member{Key: name, Value: value})
 		for _, dependent := range f.get("dependentRequired").Get(name).Texts() {
 			add(dependent)
 		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(tags)) {
+		add(name)
 	}
 	for _, required := range f.all("required") {
 		for _, name := range required.Texts() {

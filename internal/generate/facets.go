@@ -7,38 +7,15 @@ import (
 )
 
 // facets are the schemas that one value must satisfy together.
-type facets []*openapi.Node
+type facets openapi.Schemas
 
-// maxFacets bounds what $ref and allOf can gather.
-const maxFacets = 64
-
-// gather returns the schemas with all that they take in by $ref and allOf, each once.
-func gather(schemas ...*openapi.Node) facets { return facets{}.with(schemas...) }
+func gather(schemas ...*openapi.Node) facets { return facets(openapi.Lineage(schemas...)) }
 
 func (f facets) with(schemas ...*openapi.Node) facets {
-	f = slices.Clone(f)
-	var add func(*openapi.Node)
-	add = func(schema *openapi.Node) {
-		if schema == nil || len(f) == maxFacets || f.has(schema) {
-			return
-		}
-		f = append(f, schema)
-		target, _ := schema.Target() // a broken one shows when the value is checked
-		add(target)
-		for _, part := range schema.Get("allOf").Items() {
-			add(part)
-		}
-	}
-	for _, schema := range schemas {
-		add(schema)
-	}
-	return f
+	return facets(openapi.Schemas(f).With(schemas...))
 }
 
-// has compares the maps themselves, since each way to one gives another Node.
-func (f facets) has(schema *openapi.Node) bool {
-	return len(schema.Entries()) > 0 && slices.ContainsFunc(f, func(known *openapi.Node) bool { return schema.Value() == known.Value() })
-}
+func (f facets) has(schema *openapi.Node) bool { return openapi.Schemas(f).Has(schema) }
 
 // all returns each value of a keyword, the outermost first.
 func (f facets) all(keyword string) (values []*openapi.Node) {

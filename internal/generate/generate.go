@@ -46,7 +46,7 @@ func Flows(spec *openapi.Spec, masker *masking.Masker) (flows []Flow, err error)
 		late := masker.Late()
 		flows = flows[:0]
 		for i, name := range fileNames(spec.Operations) {
-			b := &builder{spec: spec, op: spec.Operations[i], sampler: sampler{masker: masker, valid: sendable}}
+			b := &builder{op: spec.Operations[i], sampler: sampler{spec: spec, masker: masker, valid: sendable}}
 			b.Name = name
 			if err := b.build(); err != nil {
 				return nil, err
@@ -88,7 +88,6 @@ func fileNames(operations []*openapi.Operation) (names []string) {
 type builder struct {
 	Flow
 	sampler
-	spec    *openapi.Spec
 	op      *openapi.Operation
 	draft   draft.Flow
 	request draft.Request

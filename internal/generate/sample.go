@@ -2,7 +2,6 @@ package generate
 
 import (
 	"cmp"
-	"path"
 	"slices"
 
 	"github.com/reprise/reprise/internal/jsonv"
@@ -19,6 +18,7 @@ const (
 
 // A sampler takes values from a spec's examples, or makes them from its schemas.
 type sampler struct {
+	spec   *openapi.Spec
 	masker *masking.Masker
 	valid  func(schema *openapi.Node, v any) bool
 	url    string
@@ -99,8 +99,8 @@ func (s *sampler) given(at place, f facets, examples []*openapi.Node) (any, bool
 		v := withoutReadOnly(candidate.Value(), f)
 		if written, isText := v.(string); isText && f.kind() != "string" && jsonv.Valid(written) {
 			v, _ = jsonv.Parse(written)
-		} else if n, isNumber := v.(jsonv.Number); isNumber && f.get("type").Text() == "string" {
-			v = string(n)
+		} else if candidate.Text() != "" && f.get("type").Text() == "string" {
+			v = candidate.Written()
 		}
 		switch {
 		case v == nil || at.in == "path" && slices.Contains([]any{"", ".", ".."}, any(scalarText(v))):
@@ -171,19 +171,22 @@ func choicesOf(f facets) (choices []choice) {
 	return choices
 }
 
-// choose takes the first branch that gives a valid value. One that leads back into an enclosing schema comes last.
+// choose takes the first branch that gives a valid value. Null comes late,
+// and last one that leads back into an enclosing schema.
 func (s *sampler) choose(at place, f facets, c choice, decided int) (first any) {
-	var open, cyclic []*openapi.Node
+	var open, null, cyclic []*openapi.Node
 	for _, branch := range c.branches {
-		if of := gather(branch); s.encloses(of) || of.kind() == "null" {
+		if of := gather(branch); of.kind() == "null" {
+			null = append(null, branch)
+		} else if s.encloses(of) {
 			cyclic = append(cyclic, branch)
 		} else {
 			open = append(open, branch)
 		}
 	}
-	for i, branch := range append(open, cyclic...) {
+	for i, branch := range slices.Concat(open, null, cyclic) {
 		v := s.value(at, f.with(branch), nil, decided+1)
-		if tagged := c.tag(branch, v); s.fits(f, tagged) {
+		if tagged := s.tag(c.discriminator, branch, v); s.fits(f, tagged) {
 			return tagged
 		} else if s.fits(f, v) {
 			return v
@@ -195,16 +198,16 @@ func (s *sampler) choose(at place, f facets, c choice, decided int) (first any) 
 }
 
 // tag returns v with the discriminator's name for a branch.
-func (c choice) tag(branch *openapi.Node, v any) any {
+func (s *sampler) tag(discriminator, branch *openapi.Node, v any) any {
 	object, isObject := v.(*jsonv.Object)
-	property, ref := c.discriminator.Get("propertyName").Text(), branch.Get("$ref").Text()
-	if !isObject || property == "" || ref == "" {
+	property, name := discriminator.Get("propertyName").Text(), branch.Name()
+	if !isObject || property == "" || name == "" {
 		return v
 	}
-	name := path.Base(ref)
-	for _, entry := range slices.Backward(c.discriminator.Get("mapping").Entries()) {
-		if entry.Text() == ref || entry.Text() == path.Base(ref) {
-			name = entry.Key()
+	target, _ := branch.Resolve()
+	for _, kind := range slices.Backward(s.spec.Mapping(discriminator)) {
+		if (facets{target}).has(kind.Schema) {
+			name = kind.Value
 		}
 	}
 	return jsonv.NewObject(append(slices.Clone(object.Members), jsonv.Member{Key: property, Value: name}))

@@ -93,23 +93,27 @@ func ofFormat(format string, nth int) string {
 	switch format {
 	case "date-time":
 		text = "2030-01-1#T12:00:00Z"
+	case "local-date-time", "date-time-local":
+		text = "2030-01-1#T12:00:00"
 	case "date":
 		text = "2030-01-1#"
 	case "time":
 		text = "12:00:0#Z"
 	case "duration":
 		text = "P#D"
-	case "email", "idn-email":
+	case "email", "idn-email", "name-email":
 		text = "user#@example.com"
 	case "hostname", "idn-hostname":
 		text = "host#.example.com"
 	case "uri", "url", "iri", "uri-reference", "iri-reference", "uri-template":
 		text = "https://example.com/#"
-	case "ipv4":
+	case "ipv4", "ip", "ipvanyaddress":
 		text = "192.0.2.#"
+	case "cidr", "ipv4network", "ipvanynetwork":
+		text = "192.0.2.#/32"
 	case "ipv6":
 		text = "2001:db8::#"
-	case "uuid":
+	case "uuid", "uuid4", "guid":
 		text = "00000000-0000-4000-8000-00000000000#"
 	case "json-pointer":
 		text = "/#"

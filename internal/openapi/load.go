@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/reprise/reprise/internal/jsonv"
 	"github.com/reprise/reprise/internal/source"
@@ -28,7 +29,7 @@ func Load(path string) (*Spec, error) {
 }
 
 func load(yaml *yamlfile.File) (*Spec, error) {
-	files := &library{folder: filepath.Dir(yaml.Name), files: map[string]*file{}, targets: map[*Node]map[string]*Node{}}
+	files := &library{folder: filepath.Dir(yaml.Name), files: map[string]*file{}, targets: map[any]map[string]*Node{}}
 	main := files.add(yaml)
 	if main.err != nil {
 		return nil, main.err
@@ -41,6 +42,7 @@ func load(yaml *yamlfile.File) (*Spec, error) {
 	l := loader{Spec: &Spec{
 		File: yaml.Name, Title: root.Get("info").Get("title").Text(), Legacy: legacy,
 		Schemes: map[string]Scheme{}, Warnings: yaml.Problems(), Root: root,
+		children: sync.OnceValue(func() map[any][]Kind { return children(root) }),
 	}}
 	l.Servers = l.servers(root, nil)
 	l.security = l.requirements(root, nil)

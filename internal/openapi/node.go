@@ -1,18 +1,12 @@
 package openapi
 
 import (
-	"errors"
-	"fmt"
-	"net/url"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
-	"strings"
 	"sync"
 
 	"github.com/reprise/reprise/internal/jsonv"
-	"github.com/reprise/reprise/internal/project"
 	"github.com/reprise/reprise/internal/source"
 	"github.com/reprise/reprise/internal/yamlfile"
 )
@@ -32,6 +26,8 @@ type file struct {
 	yaml *yamlfile.File
 	root *Node
 	err  error
+
+	anchors map[string]*Node // filled when a $ref first names one
 }
 
 // A library holds the files of a spec, each read when a $ref first names it.
@@ -40,7 +36,7 @@ type library struct {
 
 	mu      sync.Mutex // also guards each yamlfile.File
 	files   map[string]*file
-	targets map[*Node]map[string]*Node // the children of what a $ref has passed through
+	targets map[any]map[string]*Node // the children of what a $ref has passed through
 }
 
 func (l *library) add(yaml *yamlfile.File) *file {
@@ -94,6 +90,17 @@ func (n *Node) Text() string {
 		return jsonv.Text(value)
 	}
 	return ""
+}
+
+// Written is Text, but a number is spelt as in the file: 007 stays 007.
+func (n *Node) Written() string {
+	if _, isNumber := n.Value().(jsonv.Number); !isNumber {
+		return n.Text()
+	}
+	n.file.mu.Lock()
+	defer n.file.mu.Unlock()
+	text, _ := n.source().Text()
+	return text
 }
 
 // True reports whether the value is true.
@@ -154,100 +161,4 @@ func (n *Node) source() *yamlfile.Node {
 
 func (n *Node) problem(message, hint string) source.Problems {
 	return source.Problems{{Location: n.At(), Message: message, Hint: hint}}
-}
-
-// maxHops bounds a chain of $refs, and so ends one that is a loop.
-const maxHops = 64
-
-// Resolve follows $ref until it reaches a value that has none, and so drops
-// what stands beside each. Whatever is reached through a $ref is always the same
-// *Node, by which a walker can tell a cycle. An error is a source.Problems.
-func (n *Node) Resolve() (*Node, error) {
-	at := n
-	for range maxHops {
-		next, err := at.Target()
-		if err != nil {
-			return nil, err
-		} else if next == nil {
-			return at, nil
-		}
-		at = next
-	}
-	return nil, n.Get("$ref").problem("this $ref leads back to itself", "")
-}
-
-// Target is one step of Resolve. It returns nil for a value with no $ref.
-func (n *Node) Target() (*Node, error) {
-	ref := n.Get("$ref")
-	if _, ok := ref.Value().(string); !ok {
-		return nil, nil
-	}
-	return ref.Follow()
-}
-
-// Follow returns what the address means that is n's text. n must not be nil.
-func (n *Node) Follow() (*Node, error) {
-	address := n.Text()
-	target, err := n.file.find(address)
-	if err != nil {
-		return nil, n.problem(fmt.Sprintf("cannot follow the $ref %s: %v", yamlfile.Quote(address), err), "")
-	}
-	return target, nil
-}
-
-func (f *file) find(address string) (*Node, error) {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	name, pointer, _ := strings.Cut(address, "#")
-	if name != "" {
-		if f = f.open(name); f.err != nil {
-			return nil, f.err
-		}
-	}
-	steps := strings.Split(Unescape(pointer), "/")
-	if steps[0] != "" {
-		return nil, errors.New("only a JSON pointer, such as #/components/schemas/Pet, can follow the #")
-	}
-	n := f.root
-	for _, step := range steps[1:] {
-		if f.targets[n] == nil {
-			f.targets[n] = map[string]*Node{}
-			for _, child := range append(n.Entries(), n.Items()...) {
-				f.targets[n][child.key] = child
-			}
-		}
-		if n = f.targets[n][strings.ReplaceAll(strings.ReplaceAll(step, "~1", "/"), "~0", "~")]; n == nil {
-			return nil, errors.New("it points at nothing")
-		}
-	}
-	return n, nil
-}
-
-// open returns the file that a $ref in f names.
-func (f *file) open(name string) *file {
-	if strings.Contains(name, ":") || strings.HasPrefix(name, "/") {
-		return &file{err: errors.New("nothing is ever fetched; save it beside the spec and name it by a relative path")}
-	}
-	path := filepath.Join(filepath.Dir(f.yaml.Name), filepath.FromSlash(Unescape(name)))
-	if known := f.files[path]; known != nil {
-		return known
-	}
-	info, err := os.Stat(path)
-	switch {
-	case !project.Contains(f.folder, path):
-		return &file{err: errors.New("it is outside the spec's folder")}
-	case err != nil:
-		return &file{err: project.Reason(err)}
-	case !info.Mode().IsRegular() || !slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(path))):
-		return &file{err: errors.New("it is not a .yaml, .yml or .json file")}
-	}
-	return f.add(yamlfile.Read(path))
-}
-
-// Unescape undoes percent-encoding, and leaves text with a stray % as it is.
-func Unescape(text string) string {
-	if plain, err := url.PathUnescape(text); err == nil {
-		return plain
-	}
-	return text
 }

@@ -19,6 +19,8 @@ type Spec struct {
 	Schemes    map[string]Scheme
 	Warnings   source.Problems // faults that loading passed over
 	Root       *Node
+
+	children func() map[any][]Kind
 }
 
 // A Server is where operations are served.

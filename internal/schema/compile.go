@@ -18,30 +18,36 @@ import (
 // A Schema is compiled, and safe for concurrent use.
 type Schema struct {
 	compiled func() (*jsonschema.Schema, error)
-	origin   any // see [Lazy]
+	graph    *Graph
+	origin   any       // see [Graph.Lazy]
+	parts    []*Schema // the lazy schemas within, once it is compiled
 }
 
 // Compile prepares doc, a jsonv value. If it came from a file, file names that,
 // and a $ref may name JSON files in its folder or below. An error is one line.
 func Compile(doc any, file string) (*Schema, error) {
-	compiled, err := compile(doc, file)
+	s := &Schema{graph: &Graph{}}
+	compiled, err := s.compile(doc, file)
 	if err != nil {
 		return nil, err
 	}
-	return &Schema{compiled: func() (*jsonschema.Schema, error) { return compiled, nil }}, nil
+	s.compiled = func() (*jsonschema.Schema, error) { return compiled, nil }
+	return s, nil
 }
 
-func compile(doc any, file string) (*jsonschema.Schema, error) {
+func (s *Schema) compile(doc any, file string) (*jsonschema.Schema, error) {
 	files := newLoader(file)
 	prepared, err := prepare(doc)
 	if err != nil {
 		return nil, fmt.Errorf("invalid schema: %w", err)
 	}
-	parts := detach(prepared)
+	s.parts = detach(prepared)
 	c := jsonschema.NewCompiler()
 	c.DefaultDraft(jsonschema.Draft2020)
 	c.UseLoader(files)
 	c.UseRegexpEngine(compilePattern)
+	c.RegisterFormat(&jsonschema.Format{Name: stepFormat, Validate: s.graph.step})
+	c.AssertFormat()
 	if err := c.AddResource(files.root, prepared); err != nil {
 		return nil, files.explain(err)
 	}
@@ -49,7 +55,7 @@ func compile(doc any, file string) (*jsonschema.Schema, error) {
 	if err != nil {
 		return nil, files.explain(err)
 	}
-	return compiled, attach(c, files.root, parts)
+	return compiled, attach(c, files.root, s.parts)
 }
 
 // explain rewrites the compiler's error, without this machine's folders.

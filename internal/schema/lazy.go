@@ -2,6 +2,9 @@ package schema
 
 import (
 	"errors"
+	"iter"
+	"maps"
+	"slices"
 	"strconv"
 	"sync"
 
@@ -11,18 +14,37 @@ import (
 
 // Lazy returns a schema that is built and compiled when a value first reaches
 // it. What build returns is a jsonv object or a bool, without $ref or $defs;
-// another lazy *Schema may stand wherever a subschema may. So a large graph
+// another lazy *Schema of g may stand wherever a subschema may. So a large graph
 // costs only what values touch, and a bad schema stops only the values that meet it.
 //
 // A violation has the origin of the innermost lazy schema around it.
-func Lazy(origin any, build func() (any, error)) *Schema {
-	return &Schema{origin: origin, compiled: sync.OnceValues(func() (*jsonschema.Schema, error) {
+func (g *Graph) Lazy(origin any, build func() (any, error)) *Schema {
+	s := &Schema{graph: g, origin: origin}
+	s.compiled = sync.OnceValues(func() (*jsonschema.Schema, error) {
 		doc, err := build()
 		if err != nil {
 			return nil, err
 		}
-		return compile(doc, "")
-	})}
+		return s.compile(doc, "")
+	})
+	return s
+}
+
+// Faults compiles lazy schemas and all that they lead to, and yields the origin and the error of each bad one.
+func Faults(roots []*Schema) iter.Seq2[any, error] {
+	return func(yield func(any, error) bool) {
+		seen := map[*Schema]bool{}
+		for queue := slices.Clone(roots); len(queue) > 0; queue = queue[1:] {
+			s := queue[0]
+			if seen[s] {
+				continue
+			}
+			if _, err := s.compiled(); err != nil && !yield(s.origin, err) {
+				return
+			}
+			seen[s], queue = true, append(queue, s.parts...)
+		}
+	}
 }
 
 // detach puts a $ref to an empty stub in place of each lazy schema in doc, and
@@ -40,7 +62,7 @@ func detach(doc any) (parts []*Schema) {
 				v[i] = visit(v[i])
 			}
 		case map[string]any:
-			for key := range v {
+			for _, key := range slices.Sorted(maps.Keys(v)) {
 				v[key] = visit(v[key])
 			}
 		}

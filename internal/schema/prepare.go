@@ -72,7 +72,7 @@ func adapt(v any) {
 	}
 	for keyword, operand := range schema {
 		switch keyword {
-		case "const", "enum", "default", "example", "examples":
+		case "const", "enum", "default", "example", "examples", "dependentRequired", "$vocabulary":
 		case "properties", "patternProperties", "dependentSchemas", "dependencies", "$defs", "definitions", "schemas", "responses":
 			named, _ := operand.(map[string]any)
 			for _, subschema := range named {
@@ -82,8 +82,8 @@ func adapt(v any) {
 			adapt(operand)
 		}
 	}
-	if _, ok := schema["format"].(string); ok {
-		delete(schema, "format") // drafts before 2019 would check it
+	if _, isText := schema["format"].(string); isText || schema["format"] == nil && len(schema) > 0 {
+		schema["format"] = stepFormat
 	}
 	allowNull(schema)
 	wrapPropertyNames(schema)

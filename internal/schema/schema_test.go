@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -72,6 +73,26 @@ func TestValidate(t *testing.T) {
 		if got := spell(validate(t, c.schema, "", c.value)); got != c.want {
 			t.Errorf("%s on %s:\n got %s\nwant %s", c.schema, c.value, got, c.want)
 		}
+	}
+}
+
+func TestRepetitionIsBounded(t *testing.T) {
+	const want = "$ cannot be checked: the schema repeats itself too often"
+	for _, tt := range []struct{ top, level string }{
+		{`"$ref":"#/definitions/0"`, `{"allOf":[@,@]}`},
+		{`"not":{"$ref":"#/definitions/0"}`, `{"anyOf":[@,@],"not":@}`},
+		{`"$schema":"http://json-schema.org/draft-07/schema#","$ref":"#/definitions/0"`, `{"if":@,"then":@,"else":@}`},
+	} {
+		levels := ""
+		for i := range 60 {
+			levels += fmt.Sprintf(`"%d":%s,`, i, strings.ReplaceAll(tt.level, "@", fmt.Sprintf(`{"$ref":"#/definitions/%d"}`, i+1)))
+		}
+		if got := spell(validate(t, `{`+tt.top+`,"definitions":{`+levels+`"60":{"type":"string"}}}`, "", `1`)); got != want {
+			t.Errorf("%s: got %.200s", tt.level, got)
+		}
+	}
+	if got := validate(t, `{"items":{"type":"integer"}}`, "", "["+strings.Repeat("1,", baseSteps)+"1]"); got != nil {
+		t.Errorf("a long list gives %s", spell(got))
 	}
 }
 

@@ -24,7 +24,7 @@ type Violation struct {
 	// value's keys, but never quotes a string or number of it.
 	Message string
 
-	Origin   any           // see [Lazy]
+	Origin   any           // see [Graph.Lazy]
 	Branches [][]Violation // of an anyOf or oneOf that nothing matched: the faults under each alternative, without Path
 }
 
@@ -57,6 +57,9 @@ func (s *Schema) validate(instance any) (origin any, err error) {
 	if err != nil {
 		return s.origin, err
 	}
+	s.graph.mu.Lock()
+	defer s.graph.mu.Unlock()
+	s.graph.steps = baseSteps + stepsPerValue*countValues(instance)
 	defer func() {
 		switch cause := recover().(type) {
 		case nil:

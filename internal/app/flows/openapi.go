@@ -18,7 +18,8 @@ type OpenAPI struct {
 }
 
 // loadSpecs reads each spec once, and reports what is wrong with any as a problem of no flow.
-func loadSpecs(l *app.Loader, paths []string) (specs []*openapi.Spec) {
+// If thorough, it warns of bad schemas too, which a run meets only as values reach them.
+func loadSpecs(l *app.Loader, paths []string, thorough bool) (specs []*openapi.Spec) {
 	const mostWarnings = 5
 	seen := map[string]bool{}
 	for _, path := range paths {
@@ -32,6 +33,9 @@ func loadSpecs(l *app.Loader, paths []string) (specs []*openapi.Spec) {
 			continue
 		}
 		specs = append(specs, spec)
+		if thorough {
+			spec.Warnings = append(spec.Warnings, conform.Faults(spec, mostWarnings+1)...)
+		}
 		for _, warning := range spec.Warnings[:min(len(spec.Warnings), mostWarnings)] {
 			l.Warn(source.Problems{warning}.Error())
 		}
@@ -49,7 +53,7 @@ func (s *session) prepareSpecs() error {
 		paths = s.Config.Run.OpenAPI
 	}
 	if len(paths) > 0 {
-		s.specs = conform.New(loadSpecs(s.loader, paths), s.OpenAPI.Options)
+		s.specs = conform.New(loadSpecs(s.loader, paths, s.DryRun), s.OpenAPI.Options)
 	} else if s.OpenAPI.Options != (conform.Options{}) {
 		return app.Usagef("--openapi-base-url, --openapi-strict and --openapi-coverage-min need a spec: pass --openapi FILE, or set run.openapi")
 	}

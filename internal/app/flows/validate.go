@@ -42,7 +42,7 @@ func Validate(system app.System, selection app.Selection, json, text bool) error
 	l := w.NewLoader(selection)
 	targets := l.Discovered()
 	l.LoadJobs(targets)
-	loadSpecs(l, w.Config.Run.OpenAPI)
+	loadSpecs(l, w.Config.Run.OpenAPI, true)
 	problems, invalid := errors.AsType[source.Problems](l.Err())
 	switch {
 	case len(targets) == 0 && !invalid:

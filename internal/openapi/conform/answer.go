@@ -82,13 +82,13 @@ func (in *inspection) header(h openapi.Parameter) {
 		in.add(assert.Broken, h.Node, "the required header %s is missing", h.Name)
 	case h.Schema != nil:
 		for _, text := range values {
-			in.conclude(in.headerValue(text, in.dialect.shared(variant{node: h.Schema})), h.Schema, "the header "+h.Name)
+			in.conclude(in.textValue(text, in.dialect.shared(variant{node: h.Schema})), h.Schema, "the header "+h.Name)
 		}
 	}
 }
 
-// headerValue returns the best result among the first readings of text that have the schema's type.
-func (in *inspection) headerValue(text string, s *schema.Schema) assert.Result {
+// textValue returns the best result among the first readings of text that have the schema's type.
+func (in *inspection) textValue(text string, s *schema.Schema) assert.Result {
 	for _, alike := range readings(text) {
 		var results []assert.Result
 		for _, value := range alike {
@@ -104,7 +104,7 @@ func (in *inspection) headerValue(text string, s *schema.Schema) assert.Result {
 	return assert.Conform(text, s, in.veil)
 }
 
-// readings returns the values that a header's text may stand for: scalars, lists and an object.
+// readings returns the values that the text of a header or a plain body may stand for: scalars, lists and an object.
 func readings(text string) [][]any {
 	typed := func(text string) any {
 		if value, err := jsonv.Parse(text); err == nil {
@@ -163,25 +163,38 @@ func (in *inspection) body(media *openapi.Media) {
 	essence, _ := parseType(a.ContentType())
 	resolved, err := media.Schema.Resolve()
 	isJSON := essence == "application/json" || strings.HasSuffix(essence, "+json")
+	isFree := err == nil && len(media.Schema.Entries()) <= 1 && len(resolved.Entries()) == 0 && resolved.Value() != false
+	kind, s := resolved.Get("type").Text(), in.dialect.shared(variant{node: media.Schema})
+	isText := !isJSON && slices.Contains([]string{"string", "integer", "number", "boolean"}, kind)
 	switch {
-	case err == nil && (len(resolved.Entries()) == 0 && resolved.Value() != false || resolved.Get("format").Text() == "binary"):
-	case !isJSON && resolved.Get("type").Text() == "string":
+	case resolved.Get("format").Text() == "binary":
+	case isFree && (!isJSON || a.IsStream() || a.Omitted):
+	case kind == "string" && isText && !limitsText(media.Schema):
 	case a.IsStream():
 		in.add(assert.Unknown, media.Schema, "the events of a stream are not held to a schema")
-	case !isJSON:
+	case !isJSON && (!isText || a.Binary != nil || essence != "text/plain"):
 		in.add(assert.Unknown, media.Schema, "the body is not JSON, so it is not held to its schema")
 	case a.Omitted:
 		in.addMasked(media.Schema, "the body was not stored")
+	case isText:
+		in.conclude(in.textValue(strings.TrimRight(a.BodyText(), "\r\n"), s), media.Schema, "")
 	default:
 		value, _ := a.Variable("body")
 		if a.IsJSON() {
-			in.conclude(assert.Conform(value, in.dialect.shared(variant{node: media.Schema}), in.veil), media.Schema, "")
+			in.conclude(assert.Conform(value, s, in.veil), media.Schema, "")
 		} else if _, err := jsonv.Parse(a.BodyText()); errors.Is(err, jsonv.ErrTooDeep) {
 			in.add(assert.Unknown, media.Schema, "the body is %v", jsonv.ErrTooDeep)
 		} else {
 			in.add(assert.Broken, media.Node, "the body is not valid JSON")
 		}
 	}
+}
+
+// limitsText reports whether a string's schema may refuse any.
+func limitsText(s *openapi.Node) bool {
+	return slices.ContainsFunc(openapi.Lineage(s), func(n *openapi.Node) bool {
+		return slices.ContainsFunc([]string{"enum", "const", "pattern", "minLength", "maxLength", "not", "if", "oneOf", "anyOf"}, func(key string) bool { return n.Get(key) != nil })
+	})
 }
 
 // conclude adds what a schema has found in the body, or else in the named header.

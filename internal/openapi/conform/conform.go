@@ -43,7 +43,7 @@ func New(specs []*openapi.Spec, options Options) *Checker {
 	c := &Checker{Options: options, specs: len(specs), routes: map[string][]route{}}
 	c.origin, _, _ = weburl.Split(options.BaseURL)
 	for _, spec := range specs {
-		first, d := len(c.operations), &dialect{legacy: spec.Legacy}
+		first, d := len(c.operations), &dialect{spec: spec}
 		for _, op := range spec.Operations {
 			c.operations = append(c.operations, &operation{op, spec, d})
 		}

@@ -116,6 +116,11 @@ components:
       properties: {name: {type: string}}
     Cat: {allOf: [{$ref: '#/components/schemas/Pet'}, {properties: {lives: {type: integer}}}]}
     Dog: {properties: {bark: {type: boolean}}}
+    Shape: {required: [is], discriminator: {propertyName: is, mapping: {box: Box}}}
+    Box: {allOf: [{$ref: '#/components/schemas/Shape'}, {properties: {side: {type: integer}}}]}
+    Round: {allOf: [{$ref: '#/components/schemas/Shape'}]}
+    Ball: {allOf: [{$ref: '#/components/schemas/Round'}, {properties: {radius: {type: integer}}}]}
+    Few: {$anchor: few, maxItems: 1}
 `
 
 func withSchema(version, schema string) string {
@@ -151,6 +156,23 @@ func TestSchemas(t *testing.T) {
 		{"3.0", `{oneOf: [{$ref: '@Text'}, {$ref: '@Tree'}], discriminator: {propertyName: kind}}`, `"a"`, "held"},
 		{"3.0", `{oneOf: [{$ref: '@Text'}, {$ref: '@Tree'}], discriminator: {propertyName: kind}}`, `1`, "broken"},
 		{"3.0", `{$ref: '@Cat'}`, `{"name":1}`, "broken; $.name is a number, want a string"},
+		{"3.0", `{$ref: '@Shape'}`, `{"is":"box","side":"1"}`, "broken; $.side is a string"},
+		{"3.0", `{$ref: '@Shape'}`, `{"is":"box","radius":"1"}`, "held"},
+		{"3.0", `{$ref: '@Shape'}`, `{"is":"other"}`, "held"},
+		{"3.0", `{allOf: [{$ref: '@Shape'}], nullable: true}`, `{"is":"Ball","radius":"1"}`, "broken; $.radius is a string"},
+		{"3.0", `{$ref: '@Ball'}`, `{"is":"Ball","radius":1}`, "held"},
+		{"3.0", `{oneOf: [{$ref: '@Box'}, {$ref: '@Ball'}]}`, `{"is":"box","side":1}`, "held"},
+		{"3.0", `{oneOf: [{$ref: '@Box'}, {$ref: '@Ball'}]}`, `{"is":"box","side":"1"}`, "broken"},
+		{"3.0", `{oneOf: [{$ref: '@Box'}, {$ref: '@Dog'}]}`, `{"is":"box"}`, "broken; the body matches alternatives 1 and 2"},
+		{"3.0", `{oneOf: [{$ref: '@Dog'}, {properties: {k: {enum: [a, b]}}}], discriminator: {propertyName: k}}`, `{"k":"b","bark":1}`, "held"},
+		{"3.0", `{oneOf: [{$ref: '@Dog'}, {required: [k]}], discriminator: {propertyName: k}}`, `{"k":"Dog","bark":1}`, "broken; $.bark"},
+		{"3.0", `{type: string, enum: [200, 1.10, 007, true]}`, `"007"`, "held"},
+		{"3.0", `{type: string, enum: [200, 1.10]}`, `"1.1"`, `broken; the body is not one of ["200","1.10"]`},
+		{"3.0", `{required: [a], properties: {a: {allOf: [{$ref: '@Secret'}]}}}`, `{}`, "held"},
+		{"3.1", `{$ref: '#few'}`, `[1,2]`, "broken; the body has 2 items"},
+		{"3.1", `{$ref: '#many'}`, `[1,2]`, "unknown"},
+		{"3.1", `{items: {$ref: '#/$defs/N'}, $defs: {N: {type: integer}}}`, `["a"]`, "broken; $[0] is a string"},
+		{"3.1", `{}`, `{`, "broken; the body is not valid JSON"},
 
 		{"3.0", `{$ref: '@Loop'}`, `1`, "unknown"},
 		{"3.0", `{anyOf: [{$ref: '@Loop'}, {type: string}]}`, `1`, "unknown"},
@@ -187,6 +209,12 @@ func TestAnswers(t *testing.T) {
 		{"HEAD", `{200: ` + object + `}`, 200, "", "", "held"},
 		{"", `{200: ` + object + `}`, 200, "", "", "broken; the content type is missing"},
 		{"", `{200: ` + object + `}`, 200, "Content-Type: Application/JSON", "{", "broken; the body is not valid JSON"},
+		{"", `{200: {content: {text/plain: {schema: {type: string, enum: [pong]}}}}}`, 200, "Content-Type: text/plain", "pong\n", "held"},
+		{"", `{200: {content: {text/plain: {schema: {type: string, enum: [pong]}}}}}`, 200, "Content-Type: text/plain", "ping", "broken; the body is not one of"},
+		{"", `{200: {content: {text/plain: {schema: {type: integer}}}}}`, 200, "Content-Type: text/plain", "5", "held"},
+		{"", `{200: {content: {text/plain: {schema: {type: integer}}}}}`, 200, "Content-Type: text/plain", "x", "broken"},
+		{"", `{200: {content: {text/xml: {schema: {type: string, enum: [a]}}}}}`, 200, "Content-Type: text/xml", "<a/>", "unknown"},
+		{"", `{200: {content: {text/html: {schema: {type: string}}}}}`, 200, "Content-Type: text/html", "<a/>", "held"},
 		{"", `{200: {}}`, 200, "", "x", "unknown; the answer has a body"},
 		{"", `{}`, 200, "", "", "unknown; the spec documents no response"},
 		{"", `{200: {$ref: '#/gone'}}`, 200, "", "", "unknown; cannot follow"},
@@ -217,6 +245,21 @@ func TestAnswers(t *testing.T) {
 	omitted.Omitted = true
 	if got := replay(checker(t, Options{}, withSchema("3.1", "{type: object}")), "GET", omitted); got != "unknown; the body was not stored" {
 		t.Errorf("got %s", got)
+	}
+}
+
+func TestAlternativesInFiles(t *testing.T) {
+	spec, err := load(t, withSchema("3.0", `{oneOf: [{$ref: Cow.yaml}, {$ref: '@Dog'}], discriminator: {propertyName: kind}}`))
+	if err == nil {
+		err = os.WriteFile(filepath.Join(filepath.Dir(spec.File), "Cow.yaml"), []byte("required: [moo]"), 0o600)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	for body, want := range map[string]string{`{"kind":"Cow"}`: "broken", `{"kind":"Cow","moo":1}`: "held", `{"kind":"cow","moo":1}`: "held"} {
+		if got := replay(New([]*openapi.Spec{spec}, Options{}), "GET", jsonAnswer(body)); !strings.HasPrefix(got, want) {
+			t.Errorf("%s: got %s, want %s", body, got, want)
+		}
 	}
 }
 

@@ -14,35 +14,37 @@ import (
 // A dialect turns a spec's schemas into JSON Schema 2020-12 for answers, one
 // level at a time and only as far as values reach. The origin of each is its *openapi.Node.
 type dialect struct {
-	legacy   bool
+	spec     *openapi.Spec
+	graph    schema.Graph
 	requests bool     // it is for requests after all
 	known    sync.Map // by variant
 }
 
-// A variant is a schema. A bare one lacks its alternatives: it is what one of them inherits.
+// A variant is a schema, less what would lead from a child to its parent and back.
 type variant struct {
-	node *openapi.Node
-	bare bool
+	node   *openapi.Node
+	bare   bool // it lacks its alternatives: it is what one of them inherits
+	chosen bool // a parent has chosen the child already
 }
 
 // shared returns the one schema of a node that is reached again and again.
 func (d *dialect) shared(v variant) *schema.Schema {
 	s, found := d.known.Load(v)
 	if !found {
-		s, _ = d.known.LoadOrStore(v, schema.Lazy(v.node, func() (any, error) { return d.translate(v) }))
+		s, _ = d.known.LoadOrStore(v, d.graph.Lazy(v.node, func() (any, error) { return d.translate(v) }))
 	}
 	return s.(*schema.Schema)
 }
 
 // sub returns what stands for a subschema.
-func (d *dialect) sub(n *openapi.Node) any {
+func (d *dialect) sub(n *openapi.Node, chosen bool) any {
 	if allowed, ok := n.Value().(bool); ok {
 		return allowed
 	}
 	if target, _ := n.Target(); target != nil && len(n.Entries()) == 1 {
-		return d.shared(variant{node: target})
+		return d.shared(variant{node: target, chosen: chosen})
 	}
-	return schema.Lazy(n, func() (any, error) { return d.translate(variant{node: n}) })
+	return d.graph.Lazy(n, func() (any, error) { return d.translate(variant{node: n, chosen: chosen}) })
 }
 
 func (d *dialect) translate(v variant) (any, error) {
@@ -59,9 +61,9 @@ func (d *dialect) translate(v variant) (any, error) {
 	}
 	out, all := &jsonv.Object{}, []any{}
 	if target != nil {
-		all = append(all, d.shared(variant{node: target}))
+		all = append(all, d.shared(variant{node: target, chosen: v.chosen}))
 	}
-	if target == nil || !d.legacy { // 3.0 ignores what stands beside a $ref
+	if target == nil || !d.spec.Legacy { // 3.0 ignores what stands beside a $ref
 		for _, entry := range n.Entries() {
 			more, err := d.keyword(out, v, entry)
 			if all = append(all, more...); err != nil {
@@ -91,36 +93,59 @@ func (d *dialect) keyword(out *jsonv.Object, v variant, entry *openapi.Node) (al
 		return nil, nil
 	}
 	switch key {
-	case "type", "enum", "const", "multipleOf", "minimum", "maximum", "minLength", "maxLength", "pattern", "minItems", "maxItems",
+	case "type", "multipleOf", "minimum", "maximum", "minLength", "maxLength", "pattern", "minItems", "maxItems",
 		"uniqueItems", "minContains", "maxContains", "minProperties", "maxProperties", "dependentRequired":
 		out.Set(key, value)
+	case "const":
+		out.Set(key, meant(n, entry))
+	case "enum":
+		if items := entry.Items(); items != nil {
+			values := make([]any, len(items))
+			for i, item := range items {
+				values[i] = meant(n, item)
+			}
+			value = values
+		}
+		out.Set(key, value)
+	case "discriminator":
+		return d.children(v), nil
 	case "exclusiveMinimum", "exclusiveMaximum":
 		if bound := n.Get(strings.ToLower(strings.TrimPrefix(key, "exclusive"))); value == true && bound != nil {
 			out.Set(key, bound.Value())
 		} else if _, isFlag := value.(bool); !isFlag {
 			out.Set(key, value)
 		}
-	case "items", "additionalProperties", "unevaluatedItems", "unevaluatedProperties", "contains", "propertyNames", "not", "if", "then", "else":
-		out.Set(key, d.sub(entry))
+	case "items", "additionalProperties", "unevaluatedItems", "unevaluatedProperties", "contains", "propertyNames":
+		out.Set(key, d.sub(entry, false))
+	case "not", "if", "then", "else":
+		out.Set(key, d.sub(entry, v.chosen))
 	case "properties", "patternProperties", "dependentSchemas":
 		out.Set(key, d.members(entry))
 	case "required":
 		out.Set(key, d.required(n))
 	case "prefixItems":
-		out.Set(key, d.list(entry))
+		out.Set(key, d.list(entry, false))
 	case "allOf":
-		return d.inherited(n, entry), nil
+		return d.inherited(v, entry), nil
 	case "oneOf", "anyOf":
 		if v.bare {
 			break
 		}
-		if all = d.discriminated(n, entry); all == nil {
-			out.Set(key, d.list(entry))
+		if all = d.discriminated(v, entry); all == nil {
+			out.Set(key, d.list(entry, v.chosen))
 		}
 	case "$dynamicRef":
 		err = errors.New("$dynamicRef is not supported")
 	}
 	return all, err
+}
+
+// meant returns a value that a schema lists. For a string, 200 or true only lacks its quotes.
+func meant(of, listed *openapi.Node) any {
+	if of.Get("type").Text() == "string" && listed.Text() != "" {
+		return listed.Written()
+	}
+	return listed.Value()
 }
 
 func object(pairs ...any) *jsonv.Object {
@@ -131,10 +156,10 @@ func object(pairs ...any) *jsonv.Object {
 	return o
 }
 
-func (d *dialect) list(n *openapi.Node) []any {
+func (d *dialect) list(n *openapi.Node, chosen bool) []any {
 	list := []any{}
 	for _, item := range n.Items() {
-		list = append(list, d.sub(item))
+		list = append(list, d.sub(item, chosen))
 	}
 	return list
 }
@@ -142,9 +167,9 @@ func (d *dialect) list(n *openapi.Node) []any {
 func (d *dialect) members(n *openapi.Node) *jsonv.Object {
 	members := &jsonv.Object{}
 	for _, entry := range n.Entries() {
-		member := jsonv.Member{Key: entry.Key(), Value: d.sub(entry)}
+		member := jsonv.Member{Key: entry.Key(), Value: d.sub(entry, false)}
 		if n.Key() == "properties" && d.isOneWay(entry) {
-			member.Value = schema.Lazy(entry, func() (any, error) { return false, nil })
+			member.Value = d.graph.Lazy(entry, func() (any, error) { return false, nil })
 		}
 		members.Members = append(members.Members, member)
 	}
@@ -157,30 +182,20 @@ func (d *dialect) isOneWay(property *openapi.Node) bool {
 	if d.requests {
 		keyword = "readOnly"
 	}
-	target, _ := property.Resolve()
-	return property.Get(keyword).True() || target.Get(keyword).True()
+	return slices.ContainsFunc(openapi.Lineage(property), func(n *openapi.Node) bool { return n.Get(keyword).True() })
 }
 
 // required returns the properties that an answer must have: not those that
 // are only written, by the schema itself or by one that it is joined with.
 func (d *dialect) required(n *openapi.Node) []any {
-	skipped, seen := map[string]bool{}, map[*openapi.Node]bool{}
-	var visit func(*openapi.Node)
-	visit = func(part *openapi.Node) {
-		if part == nil || seen[part] {
-			return
-		}
-		seen[part] = true
+	joined, skipped := openapi.Lineage(n), map[string]bool{}
+	if n.Parent().Key() == "allOf" {
+		joined = joined.With(n.Parent().Parent())
+	}
+	for _, part := range joined {
 		for _, property := range part.Get("properties").Entries() {
 			skipped[property.Key()] = skipped[property.Key()] || d.isOneWay(property)
 		}
-		target, _ := part.Target()
-		for _, next := range append(part.Get("allOf").Items(), target) {
-			visit(next)
-		}
-	}
-	if visit(n); n.Parent().Key() == "allOf" {
-		visit(n.Parent().Parent())
 	}
 	names := []any{}
 	for _, name := range n.Get("required").Texts() {

@@ -1,6 +1,8 @@
 package conform
 
 import (
+	"strings"
+
 	"github.com/reprise/reprise/internal/jsonv"
 	"github.com/reprise/reprise/internal/openapi"
 	"github.com/reprise/reprise/internal/schema"
@@ -9,8 +11,9 @@ import (
 // Sendable returns a function, for one goroutine, that reports whether a request
 // may hold a value under one of the spec's schemas. A value that cannot be checked may not.
 func Sendable(spec *openapi.Spec) func(n *openapi.Node, v any) bool {
-	d := &dialect{legacy: spec.Legacy, requests: true}
+	d := &dialect{spec: spec, requests: true}
 	known := map[*jsonv.Object]*schema.Schema{} // each way to a schema gives another Node
+	costly := map[*jsonv.Object]bool{}
 	return func(n *openapi.Node, v any) bool {
 		written, isMap := n.Value().(*jsonv.Object)
 		if !isMap {
@@ -19,6 +22,11 @@ func Sendable(spec *openapi.Spec) func(n *openapi.Node, v any) bool {
 		if known[written] == nil {
 			known[written] = d.shared(variant{node: n})
 		}
-		return len(known[written].Validate(v)) == 0
+		if costly[written] {
+			return false
+		}
+		faults := known[written].Validate(v)
+		costly[written] = len(faults) == 1 && strings.HasSuffix(faults[0].Message, schema.ErrTooCostly.Error())
+		return len(faults) == 0
 	}
 }
