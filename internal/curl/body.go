@@ -18,6 +18,9 @@ import (
 
 var partKey = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`;\s*(type|filename|headers|encoder)=`) })
 
+// lostQuotes matches what a shell leaves of "{"a":"b"}". The masker would find no name in it.
+var lostQuotes = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\s*\[?\s*\{\s*[\w-]+\s*:[^"']*$`) })
+
 func (t *transfer) applyToBody(s setting) error {
 	text, separator := s.value, "&"
 	switch s.name {
@@ -176,6 +179,8 @@ func (t *transfer) finishBody() (method string, err error) {
 		t.query = []string{strings.Join(t.data, "")}
 	case t.head && hasData:
 		return "", errors.New("--head cannot go with data")
+	case t.hasLostQuotes():
+		return "", errors.New(`the shell takes the quotes out of this JSON body; put it in single quotes, or in cmd write \" for each quote`)
 	case hasData:
 		if t.data != nil {
 			t.Body = strings.Join(t.data, "")
@@ -192,6 +197,11 @@ func (t *transfer) finishBody() (method string, err error) {
 		return "HEAD", nil
 	}
 	return "GET", nil
+}
+
+func (t *transfer) hasLostQuotes() bool {
+	given, _ := t.Headers.Get("Content-Type")
+	return (given == "" || strings.Contains(strings.ToLower(given), "json")) && lostQuotes().MatchString(strings.Join(t.data, ""))
 }
 
 func (t *transfer) fitParts() error {

@@ -101,7 +101,7 @@ func (im *importer) commands(text string) ([]command, error) {
 		return nil, problem(0, "this is a PowerShell command", pick)
 	case first(`\A\s*(?:await +)?fetch\(`) < len(text):
 		return nil, problem(0, "this is a call of fetch", pick)
-	case first(`\s\^"| \^\n|%[A-Z_]{3,}%["/]|[{[,: ]""\w[^"\n]*""[,:;\]}]`) < bash || bash == len(text) && first(`(?i)\A\s*curl\.exe`) == 0:
+	case first(`\s\^"| \^\n|%[A-Z_]{3,}%["/]|[{[,:= ]""\w[^"\n]*""[,:;\]}"]`) < bash || bash == len(text) && first(`(?i)\A\s*curl\.exe`) == 0:
 		return im.readCmd(text)
 	}
 	return im.readBash(text)
