@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"os"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -10,7 +9,6 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/reprise/reprise/internal/app"
-	"github.com/reprise/reprise/internal/tape"
 )
 
 // A flag that several commands have is made and read here, so that it is the same in each.
@@ -104,13 +102,6 @@ func exclusive(c *cli.Context, name string, others ...string) error {
 
 // checkModes refuses the flags of recording and replaying that make no sense together.
 func checkModes(c *cli.Context) error {
-	// In "run --replay flow.yaml" the cassette is left out, and the flow takes its place.
-	for _, mode := range []string{"record", "replay", "compare"} {
-		name := c.String(mode)
-		if info, err := os.Stat(name); err == nil && !info.IsDir() && tape.Path(name) != name {
-			return app.Usagef("--%s needs a cassette's folder or a .jsonl file, and %s is neither", mode, name)
-		}
-	}
 	return cmp.Or(
 		exclusive(c, "record", "replay"), exclusive(c, "refresh", "missing"),
 		goesWith(c, "record", "refresh", "missing"),

@@ -143,6 +143,10 @@ func (s *session) errorHint(job runner.Job, code string) string {
 		}
 		return "record it: " + s.recordCommand(job)
 	case exchange.CodeUnreadable:
+		// In "run --replay flow.yaml" the cassette is left out, and the flow takes its place.
+		if isFile(s.Replay) && tape.Path(s.Replay) != s.Replay {
+			return "--replay needs a cassette's folder or a .jsonl file, as in: " + app.Command("run", job.Flow.File, "--replay", "cassettes")
+		}
 		return "or remove the file, and record again: " + s.recordCommand(job)
 	case exchange.CodeStream:
 		return "pass --streams, or set replay.streams: true"
