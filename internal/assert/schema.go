@@ -60,7 +60,9 @@ func doubtful(violation Violation, whole any, v *veil.Veil) bool {
 		return v.Covers(value) && mentionsNumber(violation.Message)
 	case "oneOf", "not", "const", "enum", "uniqueItems", "contains", "minContains", "maxContains":
 		return v.HidesWithin(value)
-	case "required", "additionalProperties", "propertyNames":
+	case "additionalProperties", "propertyNames":
+		return v.Hides(violation.Message) // which names the property
+	case "required":
 		object, _ := value.(*jsonv.Object)
 		return object != nil && slices.ContainsFunc(object.Members, func(m jsonv.Member) bool { return v.Hides(m.Key) })
 	}

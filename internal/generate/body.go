@@ -90,24 +90,13 @@ func (b *builder) form(object *jsonv.Object, encoding *openapi.Node) string {
 	return strings.Join(all, "&")
 }
 
-// ofPart takes in the first alternative that is not null, which is how a file is made optional.
-func ofPart(schemas []*openapi.Node) facets {
-	f := gather(schemas...)
-	for _, c := range choicesOf(f) {
-		if i := slices.IndexFunc(c.branches, func(branch *openapi.Node) bool { return gather(branch).kind() != "null" }); i >= 0 {
-			f = f.with(c.branches[i])
-		}
-	}
-	return f
-}
-
 // parts gives a file a little text as its content, so that the flow needs nothing beside it.
 func parts(object *jsonv.Object, of facets, encoding *openapi.Node) (parts []draft.Part) {
 	for _, m := range object.Members {
-		schema := ofPart(of.property(m.Key))
+		schema := gather(of.property(m.Key)...).usual()
 		items, isList := m.Value.([]any)
 		if isList {
-			schema = ofPart(schema.all("items"))
+			schema = gather(schema.all("items")...).usual()
 		} else {
 			items = []any{m.Value}
 		}

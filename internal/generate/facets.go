@@ -17,6 +17,16 @@ func (f facets) with(schemas ...*openapi.Node) facets {
 
 func (f facets) has(schema *openapi.Node) bool { return openapi.Schemas(f).Has(schema) }
 
+// usual takes in the first alternative that is not null, which is how a value is made optional.
+func (f facets) usual() facets {
+	for _, c := range choicesOf(f) {
+		if i := slices.IndexFunc(c.branches, func(branch *openapi.Node) bool { return gather(branch).kind() != "null" }); i >= 0 {
+			f = f.with(c.branches[i])
+		}
+	}
+	return f
+}
+
 // all returns each value of a keyword, the outermost first.
 func (f facets) all(keyword string) (values []*openapi.Node) {
 	for _, schema := range f {

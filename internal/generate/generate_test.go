@@ -109,6 +109,7 @@ paths:
         - {name: X-Api-Key, in: header, required: true, example: s3cr3t-three}
   /c: {post: {requestBody: {content: {application/json: {example: {note: s3cr3t-three}}}}}}
   /d: {post: {requestBody: {content: {application/x-www-form-urlencoded: {example: "a=1&password=s3cr3t"}}}}}
+  /e: {post: {requestBody: {content: {application/json: {example: [{pw: s3cr3t-four}], schema: {items: {properties: {pw: {anyOf: [{format: password}, {type: "null"}]}}}}}}}}}
 `)
 	for _, f := range flows {
 		if strings.Contains(f.Text, "s3cr3t") || f.Server != "https://shop.test" {

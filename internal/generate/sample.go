@@ -120,11 +120,10 @@ func (s *sampler) given(at place, f facets, examples []*openapi.Node) (any, bool
 
 // holdsCredential goes by the name too, unless the value is one of a list.
 func (s *sampler) holdsCredential(at place, v any, f facets, isListed bool) bool {
-	switch text, isText := v.(string); {
+	switch _, isText := v.(string); {
 	case isListed || at.name == "" && isText:
 		return s.masker.InBody(scalarText(v), at.mediaType, "") != nil
-	case f.get("format").Text() == "password":
-		s.masker.Add("password", text)
+	case s.learnPasswords(v, f):
 		return true
 	case at.in == "cookie":
 		return s.masker.InHeader("Cookie", escape(at.name)+"="+scalarText(v)) != nil
@@ -132,6 +131,27 @@ func (s *sampler) holdsCredential(at place, v any, f facets, isListed bool) bool
 		v = jsonv.NewObject([]jsonv.Member{{Key: at.name, Value: v}})
 	}
 	return s.masker.InBody(jsonv.Compact(v), "application/json", s.url) != nil
+}
+
+// learnPasswords reports whether any part of v has the format password, and shows each to the masker.
+func (s *sampler) learnPasswords(v any, f facets) (found bool) {
+	f = f.usual()
+	switch v := v.(type) {
+	case []any:
+		of := gather(f.all("items")...)
+		for _, item := range v {
+			found = s.learnPasswords(item, of) || found
+		}
+	case *jsonv.Object:
+		for _, m := range v.Members {
+			found = s.learnPasswords(m.Value, gather(f.property(m.Key)...)) || found
+		}
+	case string:
+		if found = f.get("format").Text() == "password"; found {
+			s.masker.Add("password", v)
+		}
+	}
+	return found
 }
 
 func withoutReadOnly(v any, f facets) any {

@@ -27,7 +27,8 @@ type file struct {
 	root *Node
 	err  error
 
-	anchors map[string]*Node // filled when a $ref first names one
+	anchors map[string]*Node                             // filled when a $ref first names one
+	sources map[*yamlfile.Node]map[string]*yamlfile.Node // the children of what source has passed through
 }
 
 // A library holds the files of a spec, each read when a $ref first names it.
@@ -40,7 +41,7 @@ type library struct {
 }
 
 func (l *library) add(yaml *yamlfile.File) *file {
-	f := &file{library: l, yaml: yaml}
+	f := &file{library: l, yaml: yaml, sources: map[*yamlfile.Node]map[string]*yamlfile.Node{}}
 	if yaml.Root() == nil {
 		f.err = yaml.Problems()
 	} else {
@@ -151,12 +152,20 @@ func (n *Node) source() *yamlfile.Node {
 		return n.file.yaml.Root()
 	}
 	parent := n.parent.source()
-	if parent.Kind() == yamlfile.List {
-		i, _ := strconv.Atoi(n.key)
-		return parent.Items()[i]
+	if n.file.sources[parent] == nil {
+		children := map[string]*yamlfile.Node{}
+		if parent.Kind() == yamlfile.List {
+			for i, item := range parent.Items() {
+				children[strconv.Itoa(i)] = item
+			}
+		} else {
+			for _, entry := range slices.Backward(parent.Entries()) {
+				children[entry.Key()] = entry
+			}
+		}
+		n.file.sources[parent] = children
 	}
-	entries := parent.Entries()
-	return entries[slices.IndexFunc(entries, func(e *yamlfile.Node) bool { return e.Key() == n.key })]
+	return n.file.sources[parent][n.key]
 }
 
 func (n *Node) problem(message, hint string) source.Problems {

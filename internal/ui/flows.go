@@ -11,6 +11,7 @@ import (
 	"github.com/reprise/reprise/internal/app"
 	"github.com/reprise/reprise/internal/app/flows"
 	"github.com/reprise/reprise/internal/app/survey"
+	"github.com/reprise/reprise/internal/hidden"
 	"github.com/reprise/reprise/runner"
 )
 
@@ -64,7 +65,11 @@ func (s *server) run(w http.ResponseWriter, r *http.Request) {
 	system.Stderr = app.Stream{Writer: out}
 	result, err := flows.Run(r.Context(), system, o)
 	if result != nil {
-		out.send("done", map[string]any{"id": result.ID, "status": result.Status(), "durationMs": milliseconds(result.Duration)})
+		done := map[string]any{"id": result.ID, "status": result.Status(), "durationMs": milliseconds(result.Duration)}
+		if c := hidden.In(result).Coverage; c != nil {
+			done["openapi"] = map[string]int{"covered": c.Operations.Covered, "operations": c.Operations.Total}
+		}
+		out.send("done", done)
 	}
 	if err != nil {
 		out.send("failure", newFailure(err))

@@ -91,7 +91,7 @@ func (p *project) serve(flags ...string) agent {
 			p.Fatalf("%s %s gave %s", tool, arguments, text)
 		}
 		for pair := range slices.Chunk(want, 2) {
-			if got, _ := must(jsonpath.Compile(pair[0]))(p.T).Select(must(jsonv.Parse(text))(p.T)); !strings.Contains(jsonv.Text(got), pair[1]) {
+			if got, _, _ := must(jsonpath.Compile(pair[0]))(p.T).Select(must(jsonv.Parse(text))(p.T)); !strings.Contains(jsonv.Text(got), pair[1]) {
 				p.Errorf("%s %s: %s lacks %q in %.2000s", tool, arguments, pair[0], pair[1], text)
 			}
 		}
@@ -224,4 +224,10 @@ func TestServeListsEveryToolOverHTTP(t *testing.T) {
 	if code := stop(cmd); !slices.Equal(got, want) || code != 0 {
 		t.Errorf("got %q and exit code %d, want %q", got, code, want)
 	}
+}
+
+func TestServeCountsCoverage(t *testing.T) {
+	p := newProject(t)
+	p.write(map[string]string{"reprise.yaml": "run: {openapi: spec.yaml}", "spec.yaml": "{openapi: 3.1.0, paths: {/me: {get: {}, put: {}}}}"})
+	p.serve("--allow", "live")("run", `{"mode":"live","paths":["me.yaml"]}`, "$.summary.openapi", `{"covered":1,"operations":2}`)
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/reprise/reprise/internal/guard"
+	"github.com/reprise/reprise/internal/hidden"
 	"github.com/reprise/reprise/internal/jsonv"
 	"github.com/reprise/reprise/internal/printable"
 	"github.com/reprise/reprise/runner"
@@ -136,6 +137,9 @@ func (t *tools) outcome(r *runner.Result, err error) (any, error) {
 	}
 	s := r.Summary()
 	summary := object("passed", s.Passed, "failed", s.Failed, "error", s.Errored, "skipped", s.Skipped, "notChecked", s.NotChecked)
+	if c := hidden.In(r).Coverage; c != nil {
+		summary.Set("openapi", object("covered", c.Operations.Covered, "operations", c.Operations.Total))
+	}
 	return object("status", r.Status(), "failures", failures, "summary", summary, "notChecked", notChecked, "notRun", r.NotRun, "runId", r.ID), err
 }
 

@@ -183,6 +183,8 @@ func TestSchemas(t *testing.T) {
 		{"3.0", `{type: string}`, `"***a***"`, "held"},
 		{"3.0", `{type: integer}`, `"***a***"`, "unknown"},
 		{"3.0", `{type: object}`, `"***a***"`, "broken"},
+		{"3.0", `{additionalProperties: false}`, `{"***a***":1}`, "unknown"},
+		{"3.0", `{additionalProperties: false}`, `{"***a***":1,"b":1}`, "broken; the body has the unexpected property b"},
 		{"3.0", `{minLength: 3}`, `"***a***"`, "unknown"},
 		{"3.0", `{uniqueItems: true}`, `["***a***","***a***"]`, "unknown"},
 		{"3.0", `{oneOf: [{type: array}, {properties: {a: {enum: [x]}}, required: [b]}]}`, `{"a":"***a***","b":1}`, "unknown"},

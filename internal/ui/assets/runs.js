@@ -25,6 +25,7 @@ export async function watchRun(view, input) {
       if (warning) notices.append(el("p", "notice warn", warning));
       if (failure) notices.append(failureNotice(failure));
       if (done) ending = [sign(done.status), el("b", {}, `The ${input.mode === "live" ? "live run" : input.mode === "record" ? "recording" : "replay"} ${done.status === "error" ? "had an error" : done.status} in ${duration(done.durationMs)}`)];
+      if (done?.openapi) ending.push(el("span", "muted", `OpenAPI coverage: ${done.openapi.covered} of ${done.openapi.operations}`));
       if (failure) ending = [sign("error"), el("b", {}, flows.length ? "The run ended with an error" : "Nothing ran")];
     }
   } catch (error) {

@@ -43,7 +43,7 @@ interface RunEvent {
   step?: { flow: string; name: string; status: Status };
   flow?: Flow;
   warning?: string;
-  done?: { id: string; status: Status; durationMs: number };
+  done?: { id: string; status: Status; durationMs: number; openapi?: { covered: number; operations: number } };
   failure?: Failure;
 }
 type Counts = Partial<Record<Status, number>>;
