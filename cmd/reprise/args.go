@@ -40,7 +40,7 @@ func normalize(commands []*cli.Command, args []string) ([]string, error) {
 				return nil, unknownCommand(current, path, arg)
 			}
 			current, path = current.Subcommands[next], append(path, arg)
-			current.HideHelpCommand = true
+			current.HideHelpCommand, current.Before = true, forgetFlags
 		default:
 			operands = append(operands, arg)
 		}
@@ -49,6 +49,13 @@ func normalize(commands []*cli.Command, args []string) ([]string, error) {
 		return nil, app.Usagef("name a command: %s; see %s", strings.Join(commandNames(current), ", "), helpCommand(path))
 	}
 	return slices.Concat(path, flags, []string{"--"}, operands), checkSynopsis(current, path, flags, operands)
+}
+
+// forgetFlags runs once the values are parsed. Package cli would else compare
+// every flag's name with every other's, which takes a twentieth of a short run.
+func forgetFlags(c *cli.Context) error {
+	c.Command.Flags = nil
+	return nil
 }
 
 // readFlag returns the flag at the start of args as one word, and how many words it had.
