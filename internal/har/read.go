@@ -52,30 +52,59 @@ func Read(path string) ([]Exchange, error) {
 	var file struct {
 		Log struct {
 			Creator creator `json:"creator"`
-			Entries []entry `json:"entries"`
+			Entries entries `json:"entries"`
 		} `json:"log"`
 	}
 	err = json.UnmarshalRead(strings.NewReader(text), &file, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 	lineAt := func(offset int64) int { return 1 + strings.Count(text[:min(int(offset), len(text))], "\n") }
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
 		return nil, problem(lineAt(syntax.ByteOffset), "this is no HAR file: it is not JSON, or is cut short", hint)
+	} else if bad, ok := errors.AsType[*entryError](err); ok {
+		return nil, problem(0, bad.Error(), hint)
 	} else if wrong, ok := errors.AsType[*json.SemanticError](err); ok && wrong.JSONPointer != "" {
 		return nil, problem(lineAt(wrong.ByteOffset), fmt.Sprintf("%s has the wrong type", wrong.JSONPointer), hint)
 	} else if err != nil || file.Log.Entries == nil {
 		return nil, problem(0, "this is no HAR file: it has no log.entries", hint)
 	}
 
-	exchanges := make([]Exchange, len(file.Log.Entries))
-	for i, e := range file.Log.Entries {
-		if exchanges[i], err = e.exchange(); err != nil {
-			return nil, problem(0, fmt.Sprintf("/log/entries/%d: %v", i, err), hint)
-		}
+	exchanges := file.Log.Entries
+	for i := range exchanges {
 		exchanges[i].Masked = file.Log.Creator.Name == ownName
 	}
 	if !slices.ContainsFunc(exchanges, func(e Exchange) bool { return e.started.IsZero() }) {
 		slices.SortStableFunc(exchanges, func(a, b Exchange) int { return a.started.Compare(b.started) })
 	}
 	return exchanges, nil
+}
+
+// entries are converted as they are read, so that the first bad one ends the reading.
+type entries []Exchange
+
+type entryError struct {
+	index int
+	cause error
+}
+
+func (e *entryError) Error() string { return fmt.Sprintf("/log/entries/%d: %v", e.index, e.cause) }
+
+func (list *entries) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
+	if decoder.PeekKind() != '[' {
+		return json.UnmarshalDecode(decoder, new([]entry)) // null, or the wrong type
+	}
+	_, _ = decoder.ReadToken() // it has been peeked at
+	for *list = (entries{}); decoder.PeekKind() != ']'; {
+		var e entry
+		if err := json.UnmarshalDecode(decoder, &e); err != nil {
+			return err
+		}
+		x, err := e.exchange()
+		if err != nil {
+			return &entryError{len(*list), err}
+		}
+		*list = append(*list, x)
+	}
+	_, err := decoder.ReadToken()
+	return err
 }
 
 func (e entry) exchange() (x Exchange, err error) {

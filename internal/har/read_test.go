@@ -37,6 +37,8 @@ func TestBadFilesAreNamedWithoutTheirValues(t *testing.T) {
 	for text, want := range map[string]string{
 		"":                                  "it is not JSON",
 		"[]":                                "it has no log.entries",
+		`{"log": {"entries": 1}}`:           "/log/entries has the wrong type",
+		`{"log": {"entries": [{}, hunter2`:  "/log/entries/0: its request needs a method", // and the rest is not read
 		`{"info": "hunter2"}`:               "it has no log.entries",
 		archive(`"url": "hunter2"`, ""):     "/log/entries/0: its request needs a method",
 		archive(get, `"status": "hunter2"`): "a.har:3: /log/entries/0/response/status has the wrong type",
