@@ -45,18 +45,23 @@ func (a *attempt) newCall(out *outgoing, kind string) (*exchange.Call, error) {
 	return out.call, nil
 }
 
-// wireRequest returns the request to hand to the transport.
-func (a *attempt) wireRequest(ctx context.Context, out *outgoing) (*http.Request, error) {
-	m := out.real
-	target, err := weburl.Wire(m.url)
+// wireURL returns where a request goes.
+func (a *attempt) wireURL(out *outgoing) (*url.URL, error) {
+	target, err := weburl.Wire(out.real.url)
 	switch {
-	case a.DryRun && awaitsHost(m.url):
+	case a.DryRun && awaitsHost(out.real.url):
 		return nil, &fault{code: codeNotSent, message: "undetermined: the host comes from an answer"}
 	case err != nil && out.blind:
-		target = &url.URL{Scheme: "replay", Opaque: "masked"} // no transport can dial this
+		return &url.URL{Scheme: "replay", Opaque: "masked"}, nil // no transport can dial this
 	case err != nil:
 		return nil, &fault{code: codeInvalid, message: fmt.Sprintf("cannot send to %q: %v", out.shown.url, err)}
 	}
+	return target, nil
+}
+
+// wireRequest returns the request to hand to the transport.
+func (a *attempt) wireRequest(ctx context.Context, out *outgoing, target *url.URL) *http.Request {
+	m := out.real
 	request := &http.Request{
 		Method: m.method, URL: target, Host: m.header.Get("Host"), Header: out.sentHeader.Clone(),
 		Proto: "HTTP/1.1", ProtoMajor: 1, ProtoMinor: 1, ContentLength: int64(len(m.body)),
@@ -69,7 +74,7 @@ func (a *attempt) wireRequest(ctx context.Context, out *outgoing) (*http.Request
 		request.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(m.body)), nil }
 		request.Body, _ = request.GetBody()
 	}
-	return request.WithContext(exchange.WithCall(ctx, out.call)), nil
+	return request.WithContext(exchange.WithCall(ctx, out.call))
 }
 
 // send makes one HTTP request. Read turns a live response into its answer.
@@ -78,7 +83,7 @@ func (a *attempt) send(ctx context.Context, out *outgoing, kind string, read fun
 	if err != nil {
 		return nil, a.explain(ctx, out, err)
 	}
-	request, err := a.wireRequest(ctx, out)
+	target, err := a.wireURL(out)
 	if err != nil {
 		return nil, locate(err, out.at)
 	}
@@ -89,7 +94,7 @@ func (a *attempt) send(ctx context.Context, out *outgoing, kind string, read fun
 		return a.newReply(out, call.Recorded), nil
 	}
 	started := time.Now()
-	response, err := a.Transport.RoundTrip(request)
+	response, err := a.Transport.RoundTrip(a.wireRequest(ctx, out, target))
 	if err != nil {
 		return nil, a.explain(ctx, out, err)
 	}

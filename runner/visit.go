@@ -47,12 +47,12 @@ func (a *attempt) visit(ctx context.Context) (*reply, error) {
 
 	ctx, cancel := context.WithTimeoutCause(ctx, written.Timeout, errTimeout{written.Timeout})
 	defer cancel()
-	request, err := a.wireRequest(ctx, out)
+	target, err := a.wireURL(out)
 	if err != nil {
 		return nil, locate(err, out.at)
 	}
 	started := time.Now()
-	answer, err := a.browse(request, *plan)
+	answer, err := a.browse(a.wireRequest(ctx, out, target), *plan)
 	if failure, ok := errors.AsType[*exchange.Error](err); ok {
 		err = &fault{code: failure.Code, message: failure.Message}
 	}

@@ -54,12 +54,12 @@ func (a *attempt) webSocket(ctx context.Context) (*reply, error) {
 	limit := written.Limits.MaxDuration
 	ctx, cancel := context.WithTimeoutCause(ctx, limit, errTimeout{limit})
 	defer cancel()
-	request, err := a.wireRequest(ctx, out)
+	target, err := a.wireURL(out)
 	if err != nil {
 		return nil, locate(err, out.at)
 	}
 	started := time.Now()
-	messages, err := a.converse(request, frames)
+	messages, err := a.converse(a.wireRequest(ctx, out, target), frames)
 	if err != nil {
 		return nil, a.explain(ctx, out, err)
 	}

@@ -15,10 +15,10 @@ func TestTraceStaysSharpAsItGrows(t *testing.T) {
 		if passed.mayHold(fmt.Sprintf("pw%06d", i)) {
 			alarms++
 		}
-		texts[i] = fmt.Sprintf("%016x%016x%016x", random.Uint64(), random.Uint64(), random.Uint64())
+		texts[i] = fmt.Sprintf("%016x,%016x,same for all,%016x", random.Uint64(), random.Uint64(), random.Uint64())
 		passed.add(texts[i])
 	}
-	if alarms > 10 {
+	if alarms > 1 {
 		t.Errorf("%d false alarms in %d", alarms, len(texts))
 	}
 	for _, text := range texts {
