@@ -93,11 +93,12 @@ func (s *session) addHints(ctx context.Context, job runner.Job, f *runner.FlowRe
 		if step.Status != runner.Failed && step.Status != runner.Errored {
 			continue
 		}
-		if step.Error != nil {
+		switch {
+		case step.Error != nil:
 			step.Hint = s.errorHint(job, step.Error.Code)
-		} else if slices.ContainsFunc(step.Checks, func(c runner.Check) bool { return c.Kind == "snapshot" && c.Verdict == runner.Broken }) && step.Response.Body != nil {
+		case broke(step, "snapshot") && step.Response.Body != nil:
 			step.Hint = "if the answer is right, run live with --update-snapshots; or for a fixture: reprise test --update"
-		} else if isUnwantedRedirect(step) {
+		case broke(step, "status") && slices.Contains([]int{301, 302, 303, 307, 308}, step.Response.Status):
 			step.Hint = "to follow redirects, set http: {followRedirects: true} in the flow or the config"
 		}
 		if s.replayer != nil && !diagnosed && (step.Replayed || step.Error != nil && step.Error.Code == exchange.CodeMiss) {
@@ -113,9 +114,9 @@ func (s *session) addHints(ctx context.Context, job runner.Job, f *runner.FlowRe
 	}
 }
 
-func isUnwantedRedirect(step *runner.StepResult) bool {
-	return step.Response != nil && slices.Contains([]int{301, 302, 303, 307, 308}, step.Response.Status) &&
-		slices.ContainsFunc(step.Checks, func(c runner.Check) bool { return c.Kind == "status" && c.Verdict == runner.Broken })
+// broke reports whether the step's answer failed a check of that kind.
+func broke(step *runner.StepResult, kind string) bool {
+	return step.Response != nil && slices.ContainsFunc(step.Checks, func(c runner.Check) bool { return c.Kind == kind && c.Verdict == runner.Broken })
 }
 
 func passes(f *runner.FlowResult, name string) bool {
