@@ -80,8 +80,8 @@ export async function cassettesPage(params, signal) {
   const scan = button("Scan for secrets", async () => {
     fill(findings, el("p", "row", el("span", "spinner"), "Reading every line…"));
     try {
-      /** @type {Secret[]} */
-      const found = await get("cassette/scan", { name }, signal);
+      /** @type {{ findings: Secret[] }} */
+      const { findings: found } = await get("cassette/scan", { name }, signal);
       scans.set(name, found);
       fill(findings, scanView(name, found));
     } catch (error) {
