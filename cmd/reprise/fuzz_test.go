@@ -19,7 +19,7 @@ func FuzzNormalize(f *testing.F) {
 		var replay string
 		run := &cli.Command{
 			Name: "run", Aliases: []string{"ls"},
-			Flags: []cli.Flag{&cli.StringFlag{Name: "replay"}, &cli.IntFlag{Name: "jobs", Aliases: []string{"j"}}, &cli.BoolFlag{Name: "json"}, &cli.StringSliceFlag{Name: "var"}},
+			Flags: []cli.Flag{&cli.StringFlag{Name: "replay"}, number{&cli.IntFlag{Name: "jobs", Aliases: []string{"j"}}, 1, 32}, &cli.BoolFlag{Name: "json"}, &cli.StringSliceFlag{Name: "var"}},
 			Action: func(c *cli.Context) error {
 				operands, replay = c.Args().Slice(), c.String("replay")
 				return nil
