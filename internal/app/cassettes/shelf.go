@@ -37,7 +37,7 @@ func OpenShelf(w *app.Workspace, name string) (*Shelf, error) {
 	return shelve(w, tape.Open, tape.Path(name))
 }
 
-// openWithFixtures is openShelf with the folder's mcp-replay fixtures, numbered on from the last line.
+// openWithFixtures is OpenShelf with the folder's mcp-replay fixtures, numbered on from the last line.
 func openWithFixtures(w *app.Workspace, name string) (*Shelf, error) {
 	s, err := shelve(w, tape.OpenWithFixtures, name)
 	if err != nil {
@@ -94,7 +94,7 @@ func (s *Shelf) scrub(line *tape.Line) bool {
 	return line.Scrub(masker) || dropped
 }
 
-// Numbered is shown for the line with that number, of the cassette called name.
+// Numbered is Shown for the line with that number, of the cassette called name.
 func (s *Shelf) Numbered(name string, number int) (*tape.Line, error) {
 	position, found := slices.BinarySearchFunc(s.Entries, number, func(e tape.Entry, n int) int { return int(e.Number) - n })
 	if !found {
