@@ -90,8 +90,7 @@ func (a *attempt) readBody(response *http.Response) (*exchange.Answer, error) {
 }
 
 func (a *attempt) follows(status int, header http.Header) bool {
-	return setting(a.frame.http.FollowRedirects, false) && header.Get("Location") != "" &&
-		slices.Contains([]int{301, 302, 303, 307, 308}, status)
+	return setting(a.frame.http.FollowRedirects, false) && header.Get("Location") != "" && exchange.IsRedirect(status)
 }
 
 // redirect returns the request that follows the redirect r.

@@ -8,6 +8,7 @@ import (
 	"mime"
 	"mime/multipart"
 	"net/http"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -189,3 +190,6 @@ func (a *Answer) Bytes() []byte {
 	}
 	return content.Bytes(a.Text, a.ContentType())
 }
+
+// IsRedirect reports whether a status is one that http.followRedirects follows.
+func IsRedirect(status int) bool { return slices.Contains([]int{301, 302, 303, 307, 308}, status) }

@@ -98,7 +98,7 @@ func (s *session) addHints(ctx context.Context, job runner.Job, f *runner.FlowRe
 			step.Hint = s.errorHint(job, step.Error.Code)
 		case broke(step, "snapshot") && step.Response.Body != nil:
 			step.Hint = "if the answer is right, run live with --update-snapshots; or for a fixture: reprise test --update"
-		case broke(step, "status") && slices.Contains([]int{301, 302, 303, 307, 308}, step.Response.Status):
+		case broke(step, "status") && exchange.IsRedirect(step.Response.Status):
 			step.Hint = "to follow redirects, set http: {followRedirects: true} in the flow or the config"
 		}
 		if s.replayer != nil && !diagnosed && (step.Replayed || step.Error != nil && step.Error.Code == exchange.CodeMiss) {

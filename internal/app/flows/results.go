@@ -105,17 +105,18 @@ func (s *session) saveResults(result *runner.Result) (err error) {
 	var files []*snapshot.Baselines
 	unfinished := map[*snapshot.Baselines][]string{} // the steps that may not have asked for theirs
 	for i, job := range s.jobs {
-		if hidden.In(&job).Baselines == nil {
+		file := hidden.In(&job).Baselines
+		if file == nil {
 			continue
 		}
-		if unfinished[hidden.In(&job).Baselines] == nil {
-			files, unfinished[hidden.In(&job).Baselines] = append(files, hidden.In(&job).Baselines), []string{}
+		if unfinished[file] == nil {
+			files, unfinished[file] = append(files, file), []string{}
 		}
 		for _, step := range result.Flows[i].Steps {
 			if step.Status == runner.Skipped {
-				unfinished[hidden.In(&job).Baselines] = append(unfinished[hidden.In(&job).Baselines], step.Name)
+				unfinished[file] = append(unfinished[file], step.Name)
 			} else if step.Status != runner.Passed {
-				unfinished[hidden.In(&job).Baselines] = append(unfinished[hidden.In(&job).Baselines], "")
+				unfinished[file] = append(unfinished[file], "")
 			}
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/reprise/reprise/internal/app"
 	"github.com/reprise/reprise/internal/config"
 	"github.com/reprise/reprise/internal/project"
 	"github.com/reprise/reprise/internal/sniff"
@@ -20,15 +21,9 @@ type folder struct {
 }
 
 func survey(dir string) (*folder, error) {
-	cwd, err := project.Getwd()
+	dir, err := project.RealPath(dir)
 	if err != nil {
 		return nil, err
-	}
-	if dir, err = filepath.EvalSymlinks(dir); err != nil {
-		return nil, err
-	}
-	if !filepath.IsAbs(dir) {
-		dir = filepath.Join(cwd, dir)
 	}
 	f := &folder{dir: dir, project: config.FindRoot("", dir)}
 	return f, fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, _ error) error {
@@ -42,7 +37,7 @@ func survey(dir string) (*folder, error) {
 		case extension == ".jsonl" && isCassette(path):
 			f.cassette = name
 			return fs.SkipAll
-		case f.flow == "" && (extension == ".yaml" || extension == ".yml") && sniff.IsFlow(path):
+		case f.flow == "" && app.IsYAML(name) && sniff.IsFlow(path):
 			f.flow = name
 		}
 		return nil
